@@ -1,0 +1,18 @@
+/* The files in which running emulators announce themselves, whoever started them. */
+#ifndef CD_EMU_DISCOVERY_H
+#define CD_EMU_DISCOVERY_H
+
+#include "core/core.h"
+
+struct cd_announced {
+	const char *serial;
+	const char *avd;
+	pid_t pid;
+};
+
+/* This user's emulators that are still running. Opens no connection. */
+bool cd_discover(struct cd_job *job, struct cd_announced **emulators, size_t *count);
+/* The serials on which an AVD runs or is being started, by those files and by our records. */
+bool cd_avd_serials(struct cd_job *job, const char *avd, struct cd_list *serials);
+
+#endif
