@@ -34,6 +34,9 @@ struct cd_child {
 	bool own_session;
 };
 
+/* fork(2) for a child that gets SIGTERM if we are killed, and traps signals of its own or not. */
+pid_t cd_fork(bool trap_signals, bool resident);
+
 /* The child gets no descriptor but its three. One that cannot be run is CD_E_SYSTEM. */
 bool cd_spawn(struct cd_job *job, const struct cd_command *command, struct cd_child *child);
 /* Whether it has ended, without waiting. */

@@ -10,6 +10,10 @@ int64_t cd_wall_now(void); /* since 1970 */
 /* Time left before the job's deadline, from 0 to INT_MAX. */
 int cd_remaining(const struct cd_job *job);
 
+/* Fail with CD_E_TIMEOUT. */
+#define cd_timed_out(job) \
+	cd_fail((job), CD_E_TIMEOUT, "the same with a longer --timeout", "timed out")
+
 /* Wait between two looks at a condition: `ms`, or up to the deadline if that is sooner, so that
  * there is one last look. Fails with CD_E_TIMEOUT once the deadline has passed. */
 bool cd_pause(struct cd_job *job, int64_t ms);

@@ -22,6 +22,15 @@ bool cd_strip_bom(struct cd_job *job, const char *name, struct cd_buf *text);
 bool cd_file_write(
     struct cd_job *job, const char *path, const void *bytes, size_t len, mode_t mode);
 
+/* The same for a file that is written bit by bit to `fd`. Closing an incomplete draft discards
+ * it, leaves the job's error alone and returns false. */
+struct cd_draft {
+	int fd;
+	const char *path, *temporary;
+};
+bool cd_draft_open(struct cd_job *job, const char *path, mode_t mode, struct cd_draft *draft);
+bool cd_draft_close(struct cd_job *job, struct cd_draft *draft, bool complete);
+
 bool cd_file_exists(const char *path);
 bool cd_is_dir(const char *path);
 /* Make a folder and its parents. */
@@ -35,6 +44,8 @@ bool cd_temp_dir(struct cd_job *job, const char **path);
 
 const char *cd_dirname(struct cd_arena *arena, const char *path);
 const char *cd_basename(const char *path);
+/* The user's home folder; cron and containers do not always set HOME. */
+const char *cd_home(void);
 /* `path` as seen from the folder that holds `file`. */
 const char *cd_path_beside(struct cd_arena *arena, const char *file, const char *path);
 

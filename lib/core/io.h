@@ -9,6 +9,8 @@
 
 /* poll(2) until something is ready. Fails with CD_E_TIMEOUT or CD_E_INTERRUPTED. */
 bool cd_poll(struct cd_job *job, struct pollfd *fds, size_t count);
+/* The same, where reaching the deadline is no error. */
+bool cd_poll_until(struct cd_job *job, struct pollfd *fds, size_t count, bool *any_ready);
 bool cd_wait_fd(struct cd_job *job, int fd, short events);
 
 /* Read at least one byte; *got is 0 at the end of the stream. */

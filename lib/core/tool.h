@@ -65,6 +65,7 @@ struct cd_tool {
 	/* &cd_fleet for a tool that works on devices: adds -s. */
 	const struct cd_roster *devices;
 	bool all_by_default; /* naming no device means all of the caller's, even if that is none */
+	bool all_operand;    /* a first operand "all" means -s all */
 	bool takes_failed;   /* with -s -, also work on devices that failed upstream */
 
 	/* Optional. Runs first, before any device is touched: refuse bad input, load files, and

@@ -13,7 +13,7 @@ unset ANDROID_SERIAL CD_FORMAT CD_ALLOW_DEVICE CD_TRACE ADB_SERVER_SOCKET
 unset http_proxy https_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY all_proxy
 export ADB_MDNS=0 ADB_USB=0 ADB_EMU=0
 export CD_STATE_DIR=${CD_TEST_STATE_DIR:-$BATS_FILE_TMPDIR/state}
-export ANDROID_ADB_SERVER_PORT=${CD_TEST_ADB_PORT:-1}
+export ANDROID_ADB_SERVER_PORT=${CD_TEST_ADB_PORT:-none}
 
 needs_corpus() {
 	[ -d "$CORPUS" ] || skip "no corpus beside the checkout"

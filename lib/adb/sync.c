@@ -1,0 +1,155 @@
+/* The sync service: frames of a four-letter id, a 32-bit length and data. */
+#include <unistd.h>
+
+#include "adb/transfer.h"
+#include "adb/wire.h"
+
+enum { HEADER = 8, CHUNK = 64 * 1024, LONGEST_PATH = 1024 };
+
+/* One end of a transfer: a descriptor, or else memory. */
+struct local {
+	int fd;
+	const char *bytes; /* to push */
+	size_t len;        /* bytes left to push, or the most to pull */
+	struct cd_buf *out;
+};
+
+/* `frame` has the data after room for the header. DONE has a time in place of a length. */
+static bool
+send_frame(struct cd_job *job, int fd, char *frame, const char *id, uint32_t number, size_t len)
+{
+	for (int i = 0; i < 4; i++)
+		frame[i] = id[i];
+	put_le32(frame + 4, number);
+	return cd_write_all(job, fd, frame, HEADER + len);
+}
+
+static bool
+begin(struct cd_job *job, char *frame, const char *id, const char *request, int *fd)
+{
+	size_t len = strlen(request);
+
+	*fd = -1;
+	if (len > LONGEST_PATH)
+		return cd_fail(
+		    job, CD_E_LIMIT, NULL, "adb takes paths of at most %d bytes", LONGEST_PATH);
+	memcpy(frame + HEADER, request, len + 1);
+	cd_trace(job, id, ">", request, len);
+	return cd_adb_open(job, "sync:", fd) && send_frame(job, *fd, frame, id, (uint32_t)len, len);
+}
+
+/* Read a frame; *len is set only for DATA. `last` is the id that ends the transfer. */
+static bool
+read_frame(struct cd_job *job, int fd, char *frame, const char *last, size_t *len, bool *ended)
+{
+	if (!cd_read_exact(job, fd, frame, HEADER))
+		return false;
+	*ended = !memcmp(frame, last, 4);
+	*len = *ended ? 0 : get_le32(frame + 4);
+
+	bool failed = !memcmp(frame, "FAIL", 4);
+	if (*len > CHUNK || !(*ended || failed || !memcmp(frame, "DATA", 4)))
+		return cd_fail(
+		    job, CD_E_UNEXPECTED, "cd-doctor", "the device sent a broken sync frame");
+	if (!cd_read_exact(job, fd, frame + HEADER, *len))
+		return false;
+	return !failed ||
+	    cd_fail(job, CD_E_COMMAND, "cd-shell df", "%.*s", (int)*len, frame + HEADER);
+}
+
+static bool
+next_chunk(struct cd_job *job, struct local *from, char *chunk, size_t *len)
+{
+	if (from->fd >= 0)
+		return cd_read_some(job, from->fd, chunk, CHUNK, len);
+	*len = from->len < CHUNK ? from->len : CHUNK;
+	if (*len) {
+		memcpy(chunk, from->bytes, *len);
+		from->bytes += *len;
+		from->len -= *len;
+	}
+	return true;
+}
+
+static bool
+push(struct cd_job *job, struct local from, const char *remote, mode_t mode)
+{
+	enum { REGULAR_FILE = 0100000 };
+	char *frame = cd_realloc(NULL, HEADER + CHUNK);
+	size_t len = 1;
+	int fd;
+	bool ended,
+	    ok = begin(job, frame, "SEND", cd_fmt(job, "%s,%u", remote, REGULAR_FILE | mode), &fd);
+
+	while (ok && len) {
+		ok = next_chunk(job, &from, frame + HEADER, &len) &&
+		    send_frame(job, fd, frame, len ? "DATA" : "DONE",
+		        (uint32_t)(len ? (int64_t)len : cd_wall_now() / 1000), len);
+	}
+	/* A device that hangs up early has said why. */
+	if (ok || (fd >= 0 && cd_failed_with(job, CD_E_CLOSED)))
+		ok = read_frame(job, fd, frame, "OKAY", &len, &ended) &&
+		    ((ok && ended) ||
+		        cd_fail(
+		            job, CD_E_UNEXPECTED, "cd-doctor", "the device answered out of turn"));
+	cd_close(&fd);
+	free(frame);
+	return ok || cd_fail_during(job, "cannot push %s", remote);
+}
+
+static bool
+pull(struct cd_job *job, const char *remote, struct local to)
+{
+	char *frame = cd_realloc(NULL, HEADER + CHUNK);
+	int fd;
+	bool ok = begin(job, frame, "RECV", remote, &fd);
+
+	for (bool ended = false; ok && !ended;) {
+		size_t len = 0;
+
+		ok = read_frame(job, fd, frame, "DONE", &len, &ended);
+		if (ok && !to.out)
+			ok = cd_write_all(job, to.fd, frame + HEADER, len);
+		else if (ok && to.out->len + len > to.len)
+			ok = cd_fail(
+			    job, CD_E_LIMIT, NULL, "larger than the limit of %zu bytes", to.len);
+		else if (ok)
+			cd_buf_add(to.out, frame + HEADER, len);
+	}
+	cd_close(&fd);
+	free(frame);
+	return ok || cd_fail_during(job, "cannot pull %s", remote);
+}
+
+bool
+cd_adb_push(struct cd_job *job, const char *local, const char *remote, mode_t mode)
+{
+	struct local from = { 0 };
+	bool ok = cd_file_open(job, local, &from.fd) && push(job, from, remote, mode);
+
+	cd_close(&from.fd);
+	return ok;
+}
+
+bool
+cd_adb_push_bytes(
+    struct cd_job *job, const void *bytes, size_t len, const char *remote, mode_t mode)
+{
+	return push(job, (struct local){ -1, bytes, len }, remote, mode);
+}
+
+bool
+cd_adb_pull(struct cd_job *job, const char *remote, const char *local)
+{
+	struct cd_draft draft;
+
+	return cd_draft_open(job, local, 0666, &draft) &&
+	    cd_draft_close(job, &draft, pull(job, remote, (struct local){ draft.fd }));
+}
+
+bool
+cd_adb_pull_bytes(struct cd_job *job, const char *remote, size_t limit, struct cd_buf *out)
+{
+	*out = (struct cd_buf){ .arena = job->arena };
+	return pull(job, remote, (struct local){ -1, .len = limit, .out = out });
+}
