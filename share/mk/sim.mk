@@ -1,0 +1,24 @@
+# The simulator. Its jar also holds the classes of the helper and the sample app that need no
+# Android, which are all that lie outside a folder named android.
+
+PKGS_BUILD += default-jdk-headless adb mksh toybox bubblewrap proot
+
+SIM := $(SHARE)/sim
+SIM_CLASSES := build/obj/sim-classes
+SIM_JAVA := $(sort $(shell find share/sim/java helper-apk share/sample/app \
+	-name android -prune -o -name '*.java' -print 2>/dev/null))
+SIM_RESOURCES := $(shell find share/sim/java -type f ! -name '*.java')
+QUICK_JVM := -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC
+
+DATA += $(SIM)/sim.jar
+
+$(SIM)/sim.jar: $(SIM_JAVA) $(SIM_RESOURCES)
+	@echo "JAVAC $@"
+	@rm -rf $(SIM_CLASSES) && mkdir -p $(SIM_CLASSES) $(@D)
+	@javac $(QUICK_JVM) -encoding UTF-8 -proc:none -Xlint:all,-serial -Werror \
+		-XDstringConcat=inline -d $(SIM_CLASSES) $(SIM_JAVA)
+	@cd share/sim/java && grep -rlE 'class \w+ extends Service\b' . | sort | \
+		sed 's|^\./||; s|\.java$$||; s|/|.|g' >$(CURDIR)/$(SIM_CLASSES)/services.txt
+	@jar $(QUICK_JVM) -c -0 -f $@.new -C $(SIM_CLASSES) . \
+		$(SIM_RESOURCES:share/sim/java/%=-C share/sim/java %)
+	@mv $@.new $@

@@ -1,0 +1,17 @@
+package crewdeck.sim.phone;
+
+import java.io.IOException;
+
+/** A command of the emulator's console. */
+@FunctionalInterface
+public interface ConsoleCommand {
+    /** Takes the text after the command's name; returns the lines that precede OK, or "". */
+    String run(String arguments) throws Refusal, IOException, InterruptedException;
+
+    /** Answered as "KO: " and the message. */
+    final class Refusal extends Exception {
+        public Refusal(String message) {
+            super(message);
+        }
+    }
+}

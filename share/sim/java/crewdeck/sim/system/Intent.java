@@ -1,0 +1,176 @@
+package crewdeck.sim.system;
+
+import crewdeck.sim.phone.Call;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** An intent, as am and pm read one from their arguments. Absent parts are null. */
+public final class Intent {
+    public static final String MAIN = "android.intent.action.MAIN";
+    public static final String DEFAULT = "android.intent.category.DEFAULT";
+    public static final String HOME = "android.intent.category.HOME";
+    public static final String LAUNCHER = "android.intent.category.LAUNCHER";
+
+    private static final Pattern URI =
+            Pattern.compile("([^:/?#]+):(?://(?:[^/?#@]*@)?([^/?#:]*)(?::\\d*)?)?([^?#]*).*");
+    private static final Map<String, Integer> FLAGS = Map.of("--activity-clear-task", 0x8000,
+            "--activity-clear-top", 0x4000000, "--activity-single-top", 0x20000000,
+            "--activity-no-animation", 0x10000, "--activity-reorder-to-front", 0x20000,
+            "--activity-no-history", 0x40000000, "--include-stopped-packages", 0x20,
+            "--receiver-foreground", 0x10000000, "--grant-read-uri-permission", 0x1);
+
+    public String action;
+    public String data;
+    public String type;
+    public String packageName;
+    /** "package/full.class.Name" */
+    public String component;
+    public int flags;
+    public final List<String> categories = new ArrayList<>();
+    public final Map<String, Object> extras = new LinkedHashMap<>();
+
+    /** `other` is offered each option that is not an intent's, and says whether it took it. */
+    public static Intent parse(Call call, Predicate<String> other) {
+        Intent intent = new Intent();
+        for (String option; (option = call.nextOption()) != null;) {
+            if (!intent.takeOption(option, call) && !other.test(option)) {
+                throw new IllegalArgumentException("Unknown option: " + option);
+            }
+        }
+        String operand = call.nextArg();
+        if (operand != null) {
+            intent.takeOperand(operand);
+        } else if (intent.toString().equals(new Intent().toString())) {
+            throw new IllegalArgumentException("No intent supplied");
+        }
+        return intent;
+    }
+
+    private boolean takeOption(String option, Call call) {
+        switch (option) {
+            case "-a" -> action = call.nextArgRequired();
+            case "-d" -> data = call.nextArgRequired();
+            case "-t" -> type = call.nextArgRequired();
+            case "-c" -> categories.add(call.nextArgRequired());
+            case "-p" -> packageName = call.nextArgRequired();
+            case "-n" -> component = componentName(call.nextArgRequired());
+            case "-f" -> flags = Integer.decode(call.nextArgRequired());
+            case "--esn" -> extras.put(call.nextArgRequired(), null);
+            case "-e", "--es", "--eu", "--esa", "--ei", "--el", "--ef", "--ed", "--ez" ->
+                extras.put(call.nextArgRequired(), extra(option, call.nextArgRequired()));
+            default -> {
+                flags |= FLAGS.getOrDefault(option, 0);
+                return FLAGS.containsKey(option);
+            }
+        }
+        return true;
+    }
+
+    private static Object extra(String option, String text) {
+        return switch (option) {
+            case "--ei" -> Integer.decode(text);
+            case "--el" -> Long.valueOf(text);
+            case "--ef" -> Float.valueOf(text);
+            case "--ed" -> Double.valueOf(text);
+            case "--ez" -> text.matches("(?i)t|true") || !text.matches("(?i)f|false") && Integer.decode(text) != 0;
+            default -> text;
+        };
+    }
+
+    private void takeOperand(String operand) {
+        if (operand.contains(":")) {
+            action = action == null ? "android.intent.action.VIEW" :
+                action;
+                data = data == null ? operand : data;
+                return;
+        }
+        action = action == null ? MAIN : action;
+        if (categories.isEmpty()) {
+            categories.add(LAUNCHER);
+        }
+        if (operand.contains("/")) {
+            component = componentName(operand);
+        } else {
+            packageName = operand;
+        }
+    }
+
+    private static String componentName(String text) {
+        int slash = text.indexOf('/');
+        if (slash < 0 || slash == text.length() - 1) {
+            throw new IllegalArgumentException("Bad component name: " + text);
+        }
+        return text.replace("/.", "/" + text.substring(0, slash) + ".");
+    }
+
+    /** Whether an intent-filter accepts this. Starting an activity also needs DEFAULT. */
+    public boolean matches(Element filter, boolean needsDefault) {
+        List<String> offered = filter.values("category", "name");
+        return (action == null || filter.values("action", "name").contains(action))
+                && offered.containsAll(categories) && (!needsDefault || offered.contains(DEFAULT))
+                && matchesType(filter.values("data", "mimeType")) && matchesData(filter);
+    }
+
+    private boolean matchesType(List<String> types) {
+        if (type == null) {
+            return types.isEmpty();
+        }
+        return types.contains(type) || types.contains("*/*")
+                || types.contains(type.replaceFirst("/.*", "/*"));
+    }
+
+    private boolean matchesData(Element filter) {
+        List<String> schemes = filter.values("data", "scheme");
+        Matcher uri = URI.matcher(data == null ? "" : data);
+        if (!uri.matches()) {
+            return schemes.isEmpty() && data == null;
+        }
+        List<String> hosts = filter.values("data", "host");
+        String host = String.valueOf(uri.group(2));
+        return schemes.contains(uri.group(1))
+                && (hosts.isEmpty()
+                        || hosts.stream().anyMatch(name -> matchesHost(name, host))
+                                && matchesPath(filter, uri.group(3)));
+    }
+
+    private static boolean matchesHost(String pattern, String host) {
+        return pattern.startsWith("*") ? host.endsWith(pattern.substring(1))
+                                       : host.equalsIgnoreCase(pattern);
+    }
+
+    private static boolean matchesPath(Element filter, String path) {
+        List<String> exact = filter.values("data", "path");
+        List<String> prefixes = filter.values("data", "pathPrefix");
+        List<String> patterns = filter.values("data", "pathPattern");
+        return exact.isEmpty() && prefixes.isEmpty() && patterns.isEmpty() || exact.contains(path)
+                || prefixes.stream().anyMatch(path::startsWith)
+                || patterns.stream().anyMatch(path::matches);
+    }
+
+    /** As Android prints it: "Intent { act=... cmp=... }". */
+    @Override
+    public String toString() {
+        StringBuilder text = new StringBuilder("Intent {");
+        append(text, "act", action);
+        append(text, "cat", categories.isEmpty() ? null : "[" + String.join(",", categories) + "]");
+        append(text, "dat",
+                data == null ? null : data.replaceFirst("^(https?://[^/?#]*).+", "$1/..."));
+        append(text, "typ", type);
+        append(text, "flg", flags == 0 ? null : "0x" + Integer.toHexString(flags));
+        append(text, "pkg", packageName);
+        append(text, "cmp",
+                component == null ? null : component.replaceFirst("^(.*)/\\1\\.", "$1/."));
+        return text.append(extras.isEmpty() ? " }" : " (has extras) }").toString();
+    }
+
+    private static void append(StringBuilder text, String label, String value) {
+        if (value != null) {
+            text.append(' ').append(label).append('=').append(value);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package crewdeck.sim.system;
+
+import crewdeck.sim.phone.Call;
+import crewdeck.sim.phone.Phone;
+import crewdeck.sim.phone.Registry;
+import crewdeck.sim.phone.Service;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The settings provider and its command. */
+public final class Settings extends Service {
+    public enum Table { SYSTEM, SECURE, GLOBAL }
+
+    @FunctionalInterface
+    public interface Listener {
+        /** The value is null when the setting was deleted. */
+        void changed(Table table, String name, String value);
+    }
+
+    private static final class Tables extends EnumMap<Table, Map<String, String>> {
+        Tables() {
+            super(Table.class);
+            for (Table table : Table.values()) {
+                put(table, new ConcurrentSkipListMap<>());
+            }
+            get(Table.SYSTEM)
+                    .putAll(Map.of("accelerometer_rotation", "1", "user_rotation", "0",
+                            "screen_off_timeout", "60000"));
+            get(Table.SECURE)
+                    .put("android_id",
+                            String.format("%016x", ThreadLocalRandom.current().nextLong()));
+            get(Table.GLOBAL)
+                    .putAll(Map.of("airplane_mode_on", "0", "adb_enabled", "1",
+                            "device_provisioned", "1", "low_power", "0", "stay_on_while_plugged_in",
+                            "0", "window_animation_scale", "1.0", "transition_animation_scale",
+                            "1.0"));
+        }
+    }
+
+    private final Tables tables = phone.onDisk(Tables.class, Tables::new);
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+
+    public Settings(Phone phone) {
+        super(phone);
+    }
+
+    /** Null when it is not set. */
+    public String get(Table table, String name) {
+        return tables.get(table).get(name);
+    }
+
+    /** A null value deletes the setting. Listeners hear only of real changes. */
+    public void put(Table table, String name, String value) {
+        Map<String, String> values = tables.get(table);
+        String old = value == null ? values.remove(name) : values.put(name, value);
+        if (value == null ? old != null : !value.equals(old)) {
+            listeners.forEach(listener -> listener.changed(table, name, value));
+        }
+    }
+
+    public void onChange(Listener listener) {
+        listeners.add(listener);
+    }
+
+    @Override
+    protected void register(Registry registry) {
+        registry.cmd("settings", this::command);
+    }
+
+    private int command(Call call) {
+        if ("--user".equals(call.peekArg())) {
+            call.nextArg();
+            call.nextArgRequired();
+        }
+        String verb = String.valueOf(call.nextArg()).toLowerCase(Locale.ROOT);
+        if (!List.of("get", "put", "delete", "list").contains(verb)) {
+            return call.fail(255, "Invalid command: " + verb);
+        }
+        String namespace = call.nextArg();
+        if (namespace != null && !namespace.matches("(?i)system|secure|global")) {
+            return call.fail(255, "Invalid namespace '" + namespace + "'");
+        }
+        int needed = verb.equals("list") ? 0 : verb.equals("put") ? 2 : 1;
+        if (namespace == null || call.rest().size() < needed) {
+            return call.fail(255, "Bad arguments");
+        }
+        // A put may also carry a tag and the word "default".
+        if (call.rest().size() > (verb.equals("put") ? 4 : needed)) {
+            return call.fail(255, "Too many arguments");
+        }
+        Table table = Table.valueOf(namespace.toUpperCase(Locale.ROOT));
+        String name = call.nextArg();
+        switch (verb) {
+            case "get" -> call.say(get(table, name));
+            case "put" -> put(table, name, call.nextArg());
+            case "list" -> tables.get(table).forEach((key, value) -> call.say(key + "=" + value));
+            default -> {
+                call.say("Deleted " + (get(table, name) == null ? 0 : 1) + " rows");
+                put(table, name, null);
+        }
+    }
+    return 0;
+}
+}
