@@ -34,6 +34,8 @@ extern struct cd_call cd_call;
 
 /* Fill in cd_call from the declaration and the command line. */
 bool cd_parse_call(struct cd_job *job, const struct cd_tool *tool, char **argv);
+/* Refuse a device that this call may not work on because the tool is destructive. */
+bool cd_may_work_on(struct cd_job *job, const char *serial);
 /* When work that starts now must end. */
 int64_t cd_call_deadline(void);
 

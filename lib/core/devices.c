@@ -22,6 +22,19 @@ cd_done(const struct cd_job *job, enum cd_status status)
 	cd_emit(job, "done", CD_INT("status", status), CD_TEXT(""));
 }
 
+bool
+cd_may_work_on(struct cd_job *job, const char *serial)
+{
+	const struct cd_tool *tool = cd_call.tool;
+	struct cd_list own;
+
+	if (tool->effect != CD_DESTRUCTIVE || !cd_env("CD_OWN_ONLY"))
+		return true;
+	return tool->devices->owned(job, &own) &&
+	    (cd_index_of(own.items, serial) >= 0 ||
+	        cd_may_destroy(job, cd_fmt(job, "%s on %s", tool->name, serial)));
+}
+
 /* Add what a word of -s stands for, leaving out devices that were named before. */
 static bool
 add_named(struct cd_job *job, const char *name, struct cd_list *serials)
@@ -96,7 +109,12 @@ cd_chosen_devices(struct cd_job *job, struct cd_list *serials)
 	for (size_t i = 0; i < names.count; i++)
 		if (!add_named(job, names.items[i], serials))
 			return false;
-	return names.count || choose_default(job, serials);
+	if (!names.count && !choose_default(job, serials))
+		return false;
+	for (size_t i = 0; i < serials->count; i++)
+		if (!cd_may_work_on(job, serials->items[i]))
+			return false;
+	return true;
 }
 
 bool

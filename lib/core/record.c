@@ -181,6 +181,19 @@ cd_progress(const struct cd_job *job, const char *format, ...)
 	cd_buf_free(&line);
 }
 
+static const char *
+hint_of(const struct cd_job *job)
+{
+	return job->outcome->hint ? job->outcome->hint : cd_fmt(job, "%s --help", cd_output.tool);
+}
+
+const char *
+cd_error_line(const struct cd_job *job)
+{
+	return cd_fmt(job, "%s [%s" CD_HINT_MARK "%s", job->outcome->message,
+	    job->outcome->code.name, hint_of(job));
+}
+
 void
 cd_report_error(struct cd_job *job)
 {
@@ -189,13 +202,11 @@ cd_report_error(struct cd_job *job)
 	if (!error->code.name)
 		cd_set_error(
 		    job, CD_CODE("internal", CD_BROKEN), NULL, "failed without saying why");
-
-	const char *hint = error->hint ? error->hint : cd_fmt(job, "%s --help", cd_output.tool);
 	cd_emit(job, "error", CD_STR("code", error->code.name), CD_STR("message", error->message),
-	    CD_STR("hint", hint), CD_INT("status", error->code.status), CD_TEXT(""));
+	    CD_STR("hint", hint_of(job)), CD_INT("status", error->code.status), CD_TEXT(""));
 	cd_flush();
 	if (cd_signal_pending() != SIGPIPE)
-		cd_progress(job, "%s [%s]; try: %s", error->message, error->code.name, hint);
+		cd_progress(job, "%s", cd_error_line(job));
 	cd_set_status(job, error->code.status);
 	cd_clear_error(job);
 }

@@ -20,6 +20,9 @@ void cd_relay(const struct cd_job *job, const struct cd_json *record, const char
 
 /* Write the job's error now and clear it, keeping its status, for work that goes on after one. */
 void cd_report_error(struct cd_job *job);
+/* The job's error as text: "MESSAGE [CODE]; try: HINT". The mark tells it from progress. */
+#define CD_HINT_MARK "]; try: "
+const char *cd_error_line(const struct cd_job *job);
 /* A line on stderr: "TOOL: [SERIAL: ]message". */
 void cd_progress(const struct cd_job *job, const char *format, ...) CD_PRINTF(2, 3);
 

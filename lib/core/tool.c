@@ -39,6 +39,15 @@ cd_may_exec(struct cd_job *job, const char *what)
 	        "%s runs a command on the host, which this server does not allow", what);
 }
 
+bool
+cd_may_destroy(struct cd_job *job, const char *what)
+{
+	return !cd_env("CD_OWN_ONLY") ||
+	    cd_fail(job, CD_E_REFUSED,
+	        "cd-up for a device of your own, or cd-mcp --allow-destructive",
+	        "%s can destroy data that does not belong to this server", what);
+}
+
 static bool
 wants_text(void)
 {
@@ -70,6 +79,8 @@ work(struct cd_job *job, const struct cd_tool *tool)
 {
 	job->deadline = cd_call_deadline();
 	if (tool->runs_host && !cd_may_exec(job, tool->name))
+		return false;
+	if (tool->effect == CD_DESTRUCTIVE && !tool->devices && !cd_may_destroy(job, tool->name))
 		return false;
 	if (tool->check && !tool->check(job, cd_call.args))
 		return false;

@@ -86,5 +86,9 @@ bool cd_claim_stdin(struct cd_job *job, const char *use);
 /* Call before running a host command that a file asks for. Fails with CD_E_REFUSED under an MCP
  * server that was started without --allow-exec (which sets CD_NO_EXEC). */
 bool cd_may_exec(struct cd_job *job, const char *what);
+/* Call before destroying anything that is not the caller's own device; the runner does so for a
+ * destructive tool's chosen devices, and for one that has none. Fails with CD_E_REFUSED under an
+ * MCP server that was started without --allow-destructive (which sets CD_OWN_ONLY). */
+bool cd_may_destroy(struct cd_job *job, const char *what);
 
 #endif

@@ -26,7 +26,8 @@ arrive(struct cd_job *job, struct cd_upstream *upstream, const char *name, enum 
 	cd_list_add(job->arena, &upstream->done, device.serial);
 	if (status != CD_YES && !cd_call.tool->takes_failed) {
 		cd_done(&device, status);
-	} else if (cd_call.tool->devices->resolve(job, device.serial, &serial)) {
+	} else if (cd_call.tool->devices->resolve(job, device.serial, &serial) &&
+	    cd_may_work_on(job, serial)) {
 		*CD_PUSH(job->arena, upstream->arrivals, upstream->count) =
 		    (struct cd_arrival){ serial, status };
 	} else {

@@ -1,0 +1,20 @@
+/* From a call's JSON arguments to a command line. No shell is involved. */
+#ifndef MCP_ARGV_H
+#define MCP_ARGV_H
+
+#include "catalog.h"
+
+struct invocation {
+	struct cd_list argv;
+	bool dash_on_stdin; /* a value was "-", which the tool reads as "see stdin" */
+};
+
+/* `arguments` may be NULL. The tool checks the values; this checks only names and shapes. */
+bool argv_build(struct cd_job *job, const struct command *command, const struct cd_json *arguments,
+    struct invocation *invocation);
+
+/* An argument as text, whatever its type, since clients send numbers as strings and the reverse.
+ * NULL if it is absent, null or no single value. */
+const char *argument_text(struct cd_job *job, const struct cd_json *value);
+
+#endif
