@@ -1,9 +1,9 @@
 # One section of a tool's manual page ($section: SYNOPSIS or OPTIONS), from its --describe.
 
-def text: gsub("\\\\"; "\\e") | gsub("(?<=^|[ (])\"(?<word>[^\"]*)\""; "\\(lq\(.word)\\(rq");
-def sentence: (.[:1] | ascii_upcase) + .[1:] + "." | text | sub("^(?<c>[.'])"; "\\&\(.c)");
-def fold: [scan("\\S.{0,76}(?= |$)|\\S+") | sub("^(?<c>[.'])"; "\\&\(.c)")] | join("\n");
-def word: text | gsub("\\|"; " | ") | sub("^(?<w>[A-Z][a-z][a-z]?)$"; "\\&\(.w)");
+def text: split("\\") | join("\\e");
+def sentence: (.[:1] | ascii_upcase) + .[1:] + "." | text;
+def fold: [scan("\\S.{0,76}(?= |$)|\\S+") | if test("^[.']") then "\\&" + . else . end] | join("\n");
+def word: text | if test("^[A-Z][a-z][a-z]?$") then "\\&" + . else . end;
 def value: if .value then " Ar \(.value | word)\(if .commas then " Ns Op , Ns Ar ..." else "" end)" else "" end;
 def spelling:
 	if .operand then "Ar \(.value | word)\(if .type == "array" then " ..." else "" end)"

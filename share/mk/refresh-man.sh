@@ -7,7 +7,9 @@ for page in "$@"; do
 	section() {
 		printf '%s\n' "$declaration" | jq -r --arg section "$1" -f "$(dirname "$0")/man.jq"
 	}
-	SYNOPSIS=$(section SYNOPSIS) OPTIONS=$(section OPTIONS) awk '
+	synopsis=$(section SYNOPSIS)
+	options=$(section OPTIONS)
+	SYNOPSIS=$synopsis OPTIONS=$options awk '
 		/^\.Sh / { generated = $2 == "SYNOPSIS" || $2 == "OPTIONS" }
 		!generated { print }
 		generated && /^\.Sh / { print; print ENVIRON[$2] }
