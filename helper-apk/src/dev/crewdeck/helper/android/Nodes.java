@@ -30,7 +30,7 @@ final class Nodes {
         Rect rect = new Rect();
         info.getBoundsInScreen(rect);
         window.bounds = box(rect);
-        if (Build.VERSION.SDK_INT >= 33) {
+        if (Build.VERSION.SDK_INT >= 31) {
             Region region = new Region();
             info.getRegionInScreen(region);
             for (RegionIterator parts = new RegionIterator(region); parts.next(rect);) {
