@@ -16,5 +16,5 @@ check '\.(c|h|java)$' clang-format --dry-run -Werror
 check '\.(sh|bash|bats)$|^\.ci/run$' shellcheck -x -P SCRIPTDIR
 check '^man/' mandoc -Tlint -W warning
 # shellcheck disable=SC2016 # expanded by the inner shell
-check '\.c$' sh -c 'out=$(clang-tidy --quiet "$@" -- $TIDY_FLAGS 2>&1) || { echo "$out"; exit 1; }' tidy
+check '\.c$' sh -c 'out=$(clang-tidy --quiet "$@" -- $TIDY_FLAGS 2>&1) || { echo "$out" | grep -v " generated.$"; exit 1; }' tidy
 exit "$status"

@@ -19,7 +19,7 @@ write_decoded(struct cd_buf *out, const struct cd_json *value)
 		cd_json_quote(out, text, len);
 	} else if (value->kind == CD_JSON_ARRAY || value->kind == CD_JSON_OBJECT) {
 		cd_buf_putc(out, value->raw[0]);
-		CD_JSON_EACH(item, value) {
+		CD_JSON_EACH (item, value) {
 			cd_json_comma(out);
 			if (item->key) {
 				cd_json_quote(out, item->key, item->key_len);
@@ -54,7 +54,8 @@ parse(struct cd_job *job, const void *parsed)
 			write_decoded(&out, root);
 		else
 			cd_json_compact(&out, root);
-		printf("%s %s %s\n", cd_basename(args->files.items[i]), root ? "ok" : "refused", out.data);
+		printf("%s %s %s\n", cd_basename(args->files.items[i]), root ? "ok" : "refused",
+		    out.data);
 	}
 	return true;
 }
@@ -64,11 +65,12 @@ static const struct cd_tool tool = {
 	.summary = "parse JSON files",
 	.effect = CD_READ_ONLY,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "files", CD_ARG(struct args, files), .help = "files to parse" },
-		{ "decode", CD_OPT(struct args, decode), .help = "decode every string" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "files", CD_ARG(struct args, files), .help = "files to parse" },
+	        { "decode", CD_OPT(struct args, decode), .help = "decode every string" },
+	        { 0 },
+	    },
 	.run = parse,
 };
 
