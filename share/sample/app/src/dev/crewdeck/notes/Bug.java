@@ -1,0 +1,25 @@
+package dev.crewdeck.notes;
+
+import java.util.Locale;
+
+/** Faults that the app commits on request, so that there is something to hunt for. */
+enum Bug {
+    NONE,
+    /** Each retry carries a new idempotency key. */
+    NEW_KEY,
+    /** The outbox is kept in memory only. */
+    VOLATILE_OUTBOX,
+    /** A write that gets a 503 is dropped. */
+    NO_RETRY_503,
+    /** A write is dropped when its second try fails. */
+    TWO_TRIES,
+    /** A write that fails goes to the back of the outbox, behind later edits. */
+    REORDER,
+    /** A screen that is made again, as on a fold, queues the oldest waiting write again. */
+    FOLD_RESUBMIT;
+
+    /** From a name such as "new-key". Throws IllegalArgumentException for an unknown one. */
+    static Bug named(String name) {
+        return valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
+    }
+}
