@@ -3,7 +3,7 @@
 #ifndef CD_HTTP_CLIENT_H
 #define CD_HTTP_CLIENT_H
 
-#include "http/url.h"
+#include "http/stream.h"
 
 struct cd_http_request {
 	const char *method; /* NULL for GET */
@@ -31,5 +31,24 @@ const char *cd_http_response_header(const struct cd_http_response *response, con
 
 /* Fail with CD_E_UNREACHABLE unless something listens at the URL's host and port. */
 bool cd_http_reachable(struct cd_job *job, const char *url);
+
+/* Whether the line is "Name: value" with nothing in it that could start another. */
+bool cd_http_header_valid(const char *line);
+
+/* The same client on the caller's loop. It keeps its connection for the next request. */
+struct cd_http_client;
+/* The response lasts until the client's next request. It is NULL after a failure, and `failure`
+ * then holds the error. */
+typedef void cd_http_answered(
+    void *context, const struct cd_http_response *response, struct cd_job *failure);
+
+/* `trust` is needed for TLS only. */
+struct cd_http_client *cd_http_client_new(struct event_base *loop, const struct cd_origin *origin,
+    SSL_CTX *trust, cd_http_answered *answered, void *context);
+/* request->url is only the path and query here. It and the headers must be valid. */
+void cd_http_client_send(
+    struct cd_http_client *client, const struct cd_http_request *request, int64_t timeout_ms);
+/* Not from within `answered`. */
+void cd_http_client_free(struct cd_http_client *client);
 
 #endif

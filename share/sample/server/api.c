@@ -1,0 +1,262 @@
+#include "api.h"
+
+#include <openssl/rand.h>
+
+enum { REWRITE_MS = 30 };
+
+/* A write, from the moment it has read the database until it commits. */
+struct change {
+	void (*apply)(struct cd_http_call *call, struct api *api, const struct change *change);
+	const char *key; /* the idempotency key, or NULL */
+	const char *id;  /* of the record */
+	const struct cd_json *body;
+	struct database seen;
+	int64_t epoch;
+};
+
+static void
+reply(struct cd_http_call *call, int status, const struct cd_field *fields)
+{
+	struct cd_buf json = { .arena = call->arena };
+
+	cd_json_object(&json, fields);
+	cd_http_reply(call, status, NULL, json.data);
+}
+
+static void
+refuse(struct cd_http_call *call, int status, const char *why)
+{
+	reply(call, status, CD_FIELDS(CD_STR("error", why)));
+}
+
+/* Answer 200 once the store is safe on disk. */
+static void
+commit(struct cd_http_call *call, const struct api *api, const char *json)
+{
+	struct cd_outcome outcome = { 0 };
+	struct cd_job job = { call->arena, &outcome, CD_FOREVER };
+
+	if (store_save(&job, &api->store))
+		cd_http_reply(call, 200, NULL, json);
+	else
+		refuse(call, 500, cd_error_message(&job));
+	cd_arena_free(&outcome.arena);
+}
+
+static const char *
+new_uuid(struct cd_arena *arena)
+{
+	uint16_t part[8];
+
+	RAND_bytes((unsigned char *)part, sizeof part);
+	return cd_format(arena, "%04x%04x-%04x-4%03x-%04x-%04x%04x%04x", part[0], part[1], part[2],
+	    part[3] & 0xfff, (part[4] & 0x3fff) | 0x8000, part[5], part[6], part[7]);
+}
+
+static const char *
+now(struct cd_arena *arena)
+{
+	return cd_iso_format(cd_alloc(arena, CD_ISO_SIZE), cd_wall_now());
+}
+
+static void
+apply_upload(struct cd_http_call *call, struct api *api, const struct change *change)
+{
+	struct store *store = &api->store;
+	struct table *uploads = &store->database.uploads;
+	const char *client = cd_http_header(call, "x-client-id");
+	const struct row *row = api->bugs.ignores_keys ? NULL : table_find(uploads, change->key);
+
+	if (!row)
+		row = table_add(store, uploads, change->key,
+		    CD_FIELDS(CD_STR("id", new_uuid(call->arena)), CD_STR("key", change->key),
+		        CD_STR("clientId", client), CD_INT("bytes", call->body.len),
+		        CD_STR("at", now(call->arena))));
+
+	const struct cd_json *upload =
+	    cd_json_parse(call->arena, row->json, strlen(row->json), NULL);
+	struct cd_field id = CD_VALUE("id", cd_json_get(upload, "id"));
+	struct cd_buf answer = { .arena = call->arena };
+
+	table_add(store, &store->acks, NULL,
+	    CD_FIELDS(id, CD_STR("key", change->key), CD_STR("clientId", client)));
+	cd_json_object(&answer,
+	    CD_FIELDS(
+	        id, CD_STR("key", change->key), CD_VALUE("bytes", cd_json_get(upload, "bytes"))));
+	commit(call, api, answer.data);
+}
+
+/* Store the record's next version, and return it as JSON. */
+static const char *
+write_record(struct cd_http_call *call, struct store *store, const struct change *change)
+{
+	struct table *records = &store->database.records;
+	const struct row *old = table_find(records, change->id);
+	size_t place = old ? (size_t)(old - records->rows) : records->count;
+	int64_t version = (old ? old->version : 0) + 1;
+	struct cd_field value = CD_VALUE("value", cd_json_get(change->body, "value"));
+	struct cd_field client = CD_VALUE("clientId", cd_json_get(change->body, "clientId"));
+	struct row *row = table_add(store, records, change->id,
+	    CD_FIELDS(CD_STR("id", change->id), CD_INT("version", version), value, client,
+	        CD_STR("at", now(call->arena))));
+
+	row->version = version;
+	if (old)
+		records->rows[place] = records->rows[--records->count];
+	table_add(store, &store->writes, NULL,
+	    CD_FIELDS(CD_STR("id", change->id),
+	        CD_VALUE("baseVersion", cd_json_get(change->body, "version")),
+	        CD_INT("version", version), client, value));
+	return records->rows[place].json;
+}
+
+static void
+apply_edit(struct cd_http_call *call, struct api *api, const struct change *change)
+{
+	struct database *database = &api->store.database;
+	const char *reply_key = change->key && !api->bugs.ignores_keys
+	    ? cd_format(call->arena, "%s/%s", change->id, change->key)
+	    : NULL;
+	const struct row *earlier = table_find(&database->replies, reply_key);
+	const struct row *record = table_find(&database->records, change->id);
+	int64_t current = record ? record->version : 0;
+
+	if (earlier) {
+		cd_http_reply(call, 200, NULL, earlier->json);
+	} else if (cd_json_get_int(change->body, "version", 0) != current &&
+	    !api->bugs.ignores_versions) {
+		reply(call, 409,
+		    CD_FIELDS(CD_STR("error", "stale version"), CD_INT("version", current)));
+	} else {
+		const char *json = write_record(call, &api->store, change);
+
+		if (reply_key)
+			table_add(&api->store, &database->replies, reply_key, NULL)->json = json;
+		commit(call, api, json);
+	}
+}
+
+static void
+rewrite_all(struct cd_http_call *call, void *context)
+{
+	struct api *api = context;
+	const struct change *change = call->data;
+
+	if (change->epoch == api->store.epoch)
+		database_replace(&api->store, &change->seen);
+	change->apply(call, api, change);
+}
+
+static void
+begin_change(struct cd_http_call *call, struct api *api, struct change change)
+{
+	if (!api->bugs.rewrites_all) {
+		change.apply(call, api, &change);
+		return;
+	}
+	change.seen = database_copy(call->arena, &api->store.database);
+	change.epoch = api->store.epoch;
+	call->data = memcpy(CD_NEW(call->arena, struct change, 1), &change, sizeof change);
+	cd_http_later(call, REWRITE_MS, rewrite_all);
+}
+
+/* An empty header counts as none. */
+static const char *
+header(const struct cd_http_call *call, const char *name)
+{
+	const char *value = cd_http_header(call, name);
+
+	return value && *value ? value : NULL;
+}
+
+static void
+post_upload(struct cd_http_call *call, struct api *api, const char *id)
+{
+	const char *key = header(call, "idempotency-key");
+
+	(void)id;
+	if (key && header(call, "x-client-id"))
+		begin_change(call, api, (struct change){ apply_upload, key });
+	else
+		refuse(call, 400, "x-client-id and idempotency-key are required");
+}
+
+static void
+put_record(struct cd_http_call *call, struct api *api, const char *id)
+{
+	const struct cd_json *body =
+	    cd_json_parse(call->arena, cd_buf_str(&call->body), call->body.len, NULL);
+
+	if (cd_json_get_int(body, "version", -1) >= 0)
+		begin_change(call, api,
+		    (struct change){ apply_edit, header(call, "idempotency-key"), id, body });
+	else
+		refuse(call, 400, "the body must be a JSON object with a whole version");
+}
+
+static void
+get_record(struct cd_http_call *call, struct api *api, const char *id)
+{
+	const struct row *record = table_find(&api->store.database.records, id);
+
+	if (record)
+		cd_http_reply(call, 200, NULL, record->json);
+	else
+		refuse(call, 404, "no such record");
+}
+
+static void
+get_records(struct cd_http_call *call, struct api *api, const char *id)
+{
+	(void)id;
+	cd_http_reply(call, 200, NULL, table_json(call->arena, &api->store.database.records));
+}
+
+static void
+get_export(struct cd_http_call *call, struct api *api, const char *id)
+{
+	const struct store *store = &api->store;
+
+	(void)id;
+	reply(call, 200,
+	    CD_FIELDS(CD_RAW("uploads", table_json(call->arena, &store->database.uploads)),
+	        CD_RAW("records", table_json(call->arena, &store->database.records)),
+	        CD_RAW("acks", table_json(call->arena, &store->acks)),
+	        CD_RAW("writes", table_json(call->arena, &store->writes))));
+}
+
+static void
+post_reset(struct cd_http_call *call, struct api *api, const char *id)
+{
+	(void)id;
+	store_reset(&api->store);
+	commit(call, api, "{}");
+}
+
+/* A path that ends in a slash is followed by an id. */
+static const struct route {
+	const char *method, *path;
+	void (*handle)(struct cd_http_call *call, struct api *api, const char *id);
+} routes[] = {
+	{ "POST", "/upload", post_upload },
+	{ "PUT", "/records/", put_record },
+	{ "GET", "/records/", get_record },
+	{ "GET", "/records", get_records },
+	{ "GET", "/export", get_export },
+	{ "POST", "/reset", post_reset },
+};
+
+void
+api_handle(struct cd_http_call *call, void *context)
+{
+	for (const struct route *route = routes; route < routes + CD_COUNT(routes); route++) {
+		const char *id = cd_after(call->path, route->path);
+
+		if (id && cd_equal(call->method, route->method) &&
+		    (cd_ends_with(route->path, "/") ? *id && !strchr(id, '/') : !*id)) {
+			route->handle(call, context, id);
+			return;
+		}
+	}
+	refuse(call, 404, "not found");
+}
