@@ -1,0 +1,271 @@
+/* lostWrite, reorderedWrite and idle: whether a device got its writes to the server, in order. */
+#include "judge/traffic.h"
+
+enum { LOOK_BACK = 64 };
+
+static bool
+file_write(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request *request,
+    struct cd_filing *filing)
+{
+	(void)rule;
+	if (request->copy || !cd_changes_data(arena, request))
+		return false;
+	CD_FILE_UNDER(filing, 'w', cd_left_unanswered(request) ? CD_FILED_SUSPECT : CD_FILED_PLAIN,
+	    request->device, cd_resource(arena, request));
+	return true;
+}
+
+/* Whether every text in `value` is in the later body too, as when a batch has grown. */
+static bool
+is_carried(const struct cd_json *value, const struct cd_json *later, size_t *texts)
+{
+	if (value->kind == CD_JSON_STRING) {
+		++*texts;
+		return cd_span_contains((struct cd_span){ later->raw, later->raw_len },
+		    (struct cd_span){ value->raw, value->raw_len });
+	}
+	CD_JSON_EACH (item, value)
+		if ((cd_member_role(item) & (CD_ROLE_DATA | CD_ROLE_ID)) &&
+		    !is_carried(item, later, texts))
+			return false;
+	return true;
+}
+
+static bool
+makes_up_for(struct cd_arena *arena, const struct cd_request *later, const struct cd_request *failed)
+{
+	bool aborted = !failed->body_hash.len && !failed->key.len;
+	size_t texts = 0;
+
+	if (later->method == CD_DELETE || (later->method == CD_PUT && failed->method != CD_POST))
+		return true;
+	if (later->method != failed->method)
+		return false;
+	if (aborted || cd_same_write(arena, later, failed) ||
+	    (failed->body_hash.len && cd_content(arena, later) == cd_content(arena, failed)))
+		return true;
+	return later->body && failed->body && later->body->raw_len > failed->body->raw_len &&
+	    memchr(failed->body->raw, '[', failed->body->raw_len) &&
+	    is_carried(failed->body, later->body, &texts) && texts;
+}
+
+/* A conflict tells the client where things stand; any other 4xx just turns the write away. */
+static bool
+was_turned_away(const struct cd_request *retry)
+{
+	int status = retry->status;
+	bool gone = retry->method != CD_POST && (status == 404 || status == 410);
+
+	return status / 100 == 4 && !cd_left_unanswered(retry) && status != 409 && status != 412 &&
+	    !gone;
+}
+
+static bool
+was_reported(const struct cd_sender *sender, const struct cd_request *failed)
+{
+	for (size_t i = 0; i < sender->gave_up_count; i++)
+		if (sender->gave_up[i][0] <= failed->start && failed->start <= sender->gave_up[i][1])
+			return true;
+	return false;
+}
+
+static const char *
+describe_failure(struct cd_arena *arena, const struct cd_request *failed)
+{
+	const char *error = cd_json_get_string(arena, failed->record, "error");
+	int64_t status = cd_json_get_int(failed->record, "clientStatus", failed->status);
+
+	return cd_format(arena, "%.*s %.*s %.*s %s%s", CD_SPAN(failed->device), CD_SPAN(failed->verb),
+	    CD_SPAN(cd_route(failed)),
+	    status ? cd_format(arena, "http %d", (int)status) : error ? error : "got no answer and",
+	    failed->cut && failed->status ? " (answer cut)" : "");
+}
+
+/* Whether the server has the write, from this try or from an earlier one. */
+static bool
+has_arrived(const struct cd_group *group, size_t index)
+{
+	for (size_t i = index + 1; i-- && i + LOOK_BACK > index;) {
+		const struct cd_request *try = group->requests[i];
+
+		if (!cd_same_write(group->arena, try, group->requests[index]))
+			continue;
+		if (!try->key.len && !cd_left_unanswered(try))
+			break;
+		if (cd_applied(try))
+			return true;
+	}
+	return false;
+}
+
+static void
+judge_failure(struct cd_rule *rule, const struct cd_group *group, size_t index)
+{
+	const struct cd_request *failed = group->requests[index], *refused = NULL;
+	const struct cd_sender *sender = cd_traffic_sender(group->traffic, failed->device);
+	int64_t due = failed->end + rule->window, now = cd_traffic_now(group->traffic);
+
+	for (size_t i = index + 1; i < group->count && group->requests[i]->start <= due; i++) {
+		if (!makes_up_for(group->arena, group->requests[i], failed))
+			continue;
+		if (!was_turned_away(group->requests[i]))
+			return;
+		refused = group->requests[i];
+	}
+	/* Such a write is safe. A rule that the user gave still wants the client to find that out. */
+	if (has_arrived(group, index) && (!rule->file || refused || sender->last_read >= failed->end))
+		return;
+	if (was_reported(sender, failed))
+		return;
+
+	const char *what = describe_failure(group->arena, failed);
+	if (sender->drained >= failed->start && !refused) {
+		cd_report_requests(rule, CD_SHOWN(failed), NULL,
+		    "%s was not sent again, and the device has nothing left to send", what);
+	} else if (refused && (now >= due || sender->drained >= failed->start)) {
+		cd_report_requests(rule, CD_SHOWN(failed, refused), NULL,
+		    "%s was sent again, but the server refused that with %d", what, refused->status);
+	} else if (now >= due) {
+		cd_report_requests(rule, CD_SHOWN(failed), NULL,
+		    "%s was not sent again within %s s", what, rule->args.items[0]);
+	} else {
+		rule->wait = due - now > rule->wait ? due - now : rule->wait;
+		cd_report_requests(rule, CD_SHOWN(failed),
+		    "keep the proxy running for longer, or give lostWrite fewer seconds",
+		    "%s was not sent again in the %.1f s that the log goes on for, of the %s s allowed",
+		    what, (double)(now - failed->end) / 1000, rule->args.items[0]);
+	}
+}
+
+static void
+judge_failures(struct cd_rule *rule, const struct cd_group *group)
+{
+	for (size_t i = 0; i < group->count; i++)
+		if (cd_left_unanswered(group->requests[i]))
+			judge_failure(rule, group, i);
+}
+
+const struct cd_rule_kind cd_lost_write = {
+	.name = "lostWrite",
+	.usage = "lostWrite(SECONDS)",
+	.min_args = 1,
+	.max_args = 1,
+	.timed = true,
+	.needs = "no write was sent",
+	.file = file_write,
+	.judge_group = judge_failures,
+};
+
+static bool
+file_edit(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request *request,
+    struct cd_filing *filing)
+{
+	bool troubled = cd_left_unanswered(request) || request->faulted;
+
+	(void)rule;
+	if (request->method != CD_PUT && request->method != CD_PATCH)
+		return false;
+	CD_FILE_UNDER(filing, 'e', troubled ? CD_FILED_NOTABLE : CD_FILED_PLAIN, request->device,
+	    cd_resource(arena, request));
+	return cd_applied(request);
+}
+
+/* Where the first try of a write is; false if one of its earlier tries was applied. */
+static bool
+find_first_try(const struct cd_group *group, size_t index, size_t *first)
+{
+	const struct cd_request *write = group->requests[index];
+
+	*first = index;
+	for (size_t i = index; i-- && i + LOOK_BACK > index;) {
+		const struct cd_request *try = group->requests[i];
+
+		if (!cd_same_write(group->arena, try, write))
+			continue;
+		if (cd_applied(try)) /* without a key, one that was answered is another write */
+			return !try->key.len && !try->cut && !write->copy;
+		*first = i;
+	}
+	return true;
+}
+
+static bool
+landed_after(struct cd_arena *arena, const struct cd_request *old, const struct cd_request *newer)
+{
+	int64_t old_version, new_version;
+
+	if (cd_answer_version(arena, old, &old_version) &&
+	    cd_answer_version(arena, newer, &new_version))
+		return old_version > new_version;
+	return cd_precedes(newer, old);
+}
+
+static void
+judge_order(struct cd_rule *rule, const struct cd_group *group)
+{
+	for (size_t i = 0; i < group->count; i++) {
+		const struct cd_request *old = group->requests[i];
+		size_t first, newer_first;
+
+		if (!cd_applied(old) || !find_first_try(group, i, &first))
+			continue;
+		for (size_t j = first + 1; j < group->count && j < i + LOOK_BACK; j++) {
+			const struct cd_request *newer = group->requests[j];
+
+			if (j > i && newer->start > old->end)
+				break;
+			if (!cd_applied(newer) || cd_same_write(group->arena, old, newer) ||
+			    !cd_writes_clash(group->arena, old, newer) ||
+			    !landed_after(group->arena, old, newer) ||
+			    !find_first_try(group, j, &newer_first) || newer_first < first)
+				continue;
+			cd_report_requests(rule,
+			    first == i ? CD_SHOWN(old, newer)
+			               : CD_SHOWN(group->requests[first], newer, old),
+			    NULL, "an older edit of %.*s by %.*s was applied after a newer one, and undid it",
+			    CD_SPAN(cd_route(old)), CD_SPAN(old->device));
+			break;
+		}
+	}
+}
+
+const struct cd_rule_kind cd_reordered_write = {
+	.name = "reorderedWrite",
+	.usage = "reorderedWrite()",
+	.needs = "no PUT or PATCH got a 2xx answer",
+	.file = file_edit,
+	.judge_group = judge_order,
+};
+
+/* Reads do not count, or an app that polls would never be idle. */
+static bool
+judge_idle(struct cd_job *job, struct cd_rule *rule, struct cd_traffic *traffic)
+{
+	rule->judged = traffic->requests;
+	for (size_t i = 0; i < traffic->sender_slots; i++) {
+		const struct cd_sender *sender = traffic->senders[i];
+		int64_t quiet = sender ? cd_traffic_now(traffic) - sender->last_write : INT64_MAX;
+		struct cd_request last;
+
+		if (!sender || quiet >= rule->window || sender->drained >= sender->last_write)
+			continue;
+		if (!cd_traffic_fetch(job, traffic, job->arena, sender->last_write_place, &last))
+			return false;
+		rule->wait = rule->window - quiet > rule->wait ? rule->window - quiet : rule->wait;
+		cd_report_requests(rule, CD_SHOWN(&last),
+		    traffic->ended ? NULL : "stop the proxy once the app is quiet, so that the log gets its end record",
+		    "%.*s not idle: last write %.1f s before the log ends (< %s s)",
+		    CD_SPAN(sender->name), (double)quiet / 1000, rule->args.items[0]);
+	}
+	return true;
+}
+
+const struct cd_rule_kind cd_idle = {
+	.name = "idle",
+	.usage = "idle(SECONDS)",
+	.min_args = 1,
+	.max_args = 1,
+	.timed = true,
+	.needs = "no request was sent",
+	.judge_devices = judge_idle,
+};

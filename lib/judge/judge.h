@@ -1,0 +1,19 @@
+/* Judging traffic logs and exports by rules. */
+#ifndef CD_JUDGE_H
+#define CD_JUDGE_H
+
+#include "core/core.h"
+
+struct cd_judge_inputs {
+	const char *rules;      /* a file; NULL for the default rules */
+	struct cd_list logs;    /* traffic logs and HAR files */
+	struct cd_list sources; /* exports: [TABLE=]FILE or [TABLE=]URL */
+	struct cd_list headers; /* sent when fetching a URL */
+	const char *host;       /* of a HAR file's hosts, the only one to judge */
+	bool check;             /* only see that the rules are sound and their inputs named */
+};
+
+/* Write the violations, what could not be settled and the verdict, and set the job's status. */
+bool cd_judge(struct cd_job *job, const struct cd_judge_inputs *inputs);
+
+#endif

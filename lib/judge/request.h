@@ -1,0 +1,59 @@
+/* One request of a traffic log, and what can be told from it. */
+#ifndef CD_JUDGE_REQUEST_H
+#define CD_JUDGE_REQUEST_H
+
+#include "judge/value.h"
+
+enum cd_method { CD_READ = 1, CD_GET, CD_POST, CD_PATCH, CD_PUT, CD_DELETE, CD_OTHER_WRITE };
+
+struct cd_request {
+	const struct cd_json *record;
+	struct cd_span device, verb, key;
+	struct cd_span origin; /* only in logs that hold several servers' traffic */
+	struct cd_span path;   /* with its query */
+	struct cd_span body_hash, answer_hash;
+	const struct cd_json *headers, *body, *answer_headers, *answer;
+	int64_t start, end;              /* wall clock */
+	int64_t seq, sent_seq, end_seq;  /* 0 when unknown */
+	size_t log;                      /* which log's counter those are from */
+	int status;                      /* the server's, or 0 */
+	enum cd_method method;
+	bool cut;     /* the client did not get the server's answer */
+	bool unsent;  /* the server never got the request */
+	bool copy;    /* made by the proxy, not by a client */
+	bool faulted; /* a fault acted on it */
+	bool partial; /* its answer is not shown whole */
+	bool foreign; /* not the target's traffic */
+};
+
+/* False, with the name of the missing field in *lacks, if the record is no request. */
+bool cd_request_read(struct cd_arena *arena, const struct cd_json *record,
+    struct cd_request *request, const char **lacks);
+
+/* Whether it is meant to change data. Logins, searches and GraphQL queries are not, unless they
+ * carry an idempotency key. */
+bool cd_changes_data(struct cd_arena *arena, const struct cd_request *request);
+/* The server answered 2xx, whether or not the client heard it. */
+bool cd_applied(const struct cd_request *request);
+/* The client was left without an answer, or with one that asks it to try again. */
+bool cd_left_unanswered(const struct cd_request *request);
+/* Whether the server had answered `a` before `b` reached it. */
+bool cd_precedes(const struct cd_request *a, const struct cd_request *b);
+/* By time of arrival. The order is total, so that it does not depend on the order of lines. */
+int cd_request_compare(const struct cd_request *a, const struct cd_request *b);
+
+/* The path without its query. */
+struct cd_span cd_route(const struct cd_request *request);
+/* What it addresses: origin, path, and the query less clocks, versions and credentials. */
+struct cd_span cd_resource(struct cd_arena *arena, const struct cd_request *request);
+/* A hash of the body that stays the same when a client packs the same write anew. */
+uint64_t cd_content(struct cd_arena *arena, const struct cd_request *request);
+/* Whether they are two tries of one write: by key if both have one, else by device and content. */
+bool cd_same_write(struct cd_arena *arena, const struct cd_request *a, const struct cd_request *b);
+/* Whether the one that is applied last undoes part of the other. */
+bool cd_writes_clash(
+    struct cd_arena *arena, const struct cd_request *a, const struct cd_request *b);
+/* The number of the version that its answer shows, in the body or as an ETag. */
+bool cd_answer_version(struct cd_arena *arena, const struct cd_request *request, int64_t *version);
+
+#endif

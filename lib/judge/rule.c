@@ -1,0 +1,191 @@
+#include "judge/rule.h"
+
+enum { MAX_RULES = 1000 };
+
+static const struct cd_rule_kind *const kinds[] = { &cd_unique, &cd_count, &cd_no_lost_update,
+	&cd_dup_success, &cd_lost_update, &cd_lost_write, &cd_idle, &cd_stale_read,
+	&cd_reordered_write };
+
+static const char default_rules[] =
+    "{\"rules\":[{\"rule\":\"dupSuccess()\"},{\"rule\":\"lostUpdate()\"},"
+    "{\"rule\":\"lostWrite(60)\"},{\"rule\":\"staleRead()\"},{\"rule\":\"reorderedWrite()\"}]}";
+
+/* Unknown keys may hold notes, but one that is close to a known key is a slip. */
+static bool
+refuse_misspelt(struct cd_job *job, const struct cd_doc *doc, const struct cd_json *object,
+    const char *const *known)
+{
+	CD_JSON_EACH (member, object) {
+		const char *key = member->key ? cd_json_key(job->arena, member) : known[0];
+		const char *meant = cd_index_of(known, key) < 0 ? cd_nearest(known, key) : NULL;
+
+		if (meant && !cd_json_get(object, meant))
+			return cd_doc_fail(
+			    job, doc, member, "unknown key \"%s\"; did you mean \"%s\"?", key, meant);
+	}
+	return true;
+}
+
+static bool
+find_kind(struct cd_job *job, const struct cd_doc *doc, const struct cd_json *where,
+    const char *name, struct cd_rule *rule)
+{
+	struct cd_list names = { 0 };
+
+	for (size_t i = 0; i < CD_COUNT(kinds); i++)
+		cd_list_add(job->arena, &names, kinds[i]->name);
+
+	int index = cd_index_of(names.items, name);
+	if (index >= 0) {
+		rule->kind = kinds[index];
+		return true;
+	}
+
+	const char *meant = cd_nearest(names.items, name);
+	if (meant)
+		return cd_doc_fail(
+		    job, doc, where, "unknown rule \"%s\"; did you mean \"%s\"?", name, meant);
+	return cd_doc_fail(job, doc, where, "unknown rule \"%s\"; the rules are %s", name,
+	    cd_join(job->arena, names.items, ", "));
+}
+
+static bool
+read_call(
+    struct cd_job *job, const struct cd_doc *doc, const struct cd_json *where, struct cd_rule *rule)
+{
+	const char *open = strchr(rule->text, '(');
+	size_t name_len = strcspn(rule->text, "(");
+	double seconds = 0;
+
+	if (!find_kind(job, doc, where,
+	        cd_trim(job->arena, cd_strndup(job->arena, rule->text, name_len)), rule))
+		return false;
+
+	bool sound = open && cd_ends_with(open, ")");
+	const char *inside =
+	    sound ? cd_trim(job->arena, cd_strndup(job->arena, open + 1, strlen(open) - 2)) : "";
+	for (const char *at = inside; *inside && sound; at++) {
+		size_t len = strcspn(at, ",");
+
+		cd_list_add(
+		    job->arena, &rule->args, cd_trim(job->arena, cd_strndup(job->arena, at, len)));
+		sound = *rule->args.items[rule->args.count - 1];
+		if (!*(at += len))
+			break;
+	}
+	sound = sound && rule->args.count >= rule->kind->min_args &&
+	    rule->args.count <= rule->kind->max_args;
+	if (sound && rule->kind->timed && rule->args.count)
+		sound = cd_parse_number(rule->args.items[0], &seconds) && seconds > 0 && seconds < 1e9;
+	if (sound && rule->kind == &cd_count && rule->args.count == 2)
+		sound = cd_equal(rule->args.items[1], "exact");
+	if (sound && rule->kind == &cd_lost_update && rule->args.count)
+		sound = strchr("/*", *rule->args.items[0]);
+	rule->window = sound ? (int64_t)(seconds * 1000 + 0.5) : 0;
+	return sound ||
+	    cd_doc_fail(job, doc, where, "\"%s\" must have the form %s", rule->text,
+	        rule->kind->usage);
+}
+
+static bool
+read_rule(
+    struct cd_job *job, const struct cd_doc *doc, const struct cd_json *item, struct cd_rule *rule)
+{
+	if (item->kind != CD_JSON_OBJECT)
+		return cd_doc_fail(job, doc, item, "a rule is an object: {\"rule\": \"idle(5)\"}");
+	if (!refuse_misspelt(job, doc, item, CD_LIST("rule", "table", "on")) ||
+	    !cd_doc_require(job, doc, item, CD_LIST("rule")) ||
+	    !cd_doc_string(job, doc, item, "rule", &rule->text) ||
+	    !cd_doc_string(job, doc, item, "table", &rule->table) ||
+	    !cd_doc_string(job, doc, item, "on", &rule->on))
+		return false;
+	rule->text = cd_trim(job->arena, rule->text);
+	if (!read_call(job, doc, cd_json_get(item, "rule"), rule))
+		return false;
+	if (!rule->kind->judge_table) {
+		rule->table = "log";
+		return true;
+	}
+	return cd_doc_require(
+	    job, doc, item, rule->kind == &cd_count ? CD_LIST("table", "on") : CD_LIST("table"));
+}
+
+/* crewdroid's scenarios name the rules that it bundles by their place in its package. */
+static const char *
+locate(struct cd_arena *arena, const char *path)
+{
+	bool bundled = cd_ends_with(path, "judge/proxy.rules.json") ||
+	    cd_ends_with(path, "judge/sample.rules.json");
+
+	if (!bundled || cd_file_exists(path))
+		return path;
+	return cd_data_path(arena, cd_format(arena, "sample/%s", cd_basename(path)));
+}
+
+bool
+cd_rules_load(struct cd_job *job, const char *path, struct cd_rules *rules)
+{
+	struct cd_doc doc = { "the default rules", default_rules, sizeof default_rules - 1 };
+	const struct cd_json *list = NULL;
+
+	if (!(path ? cd_doc_load(job, locate(job->arena, path), CD_MIB, &doc)
+	           : cd_doc_parse(job, &doc)))
+		return false;
+	if (doc.root->kind != CD_JSON_OBJECT)
+		return cd_doc_fail(job, &doc, doc.root, "expected {\"rules\": [...]}");
+	if (!refuse_misspelt(job, &doc, doc.root, CD_LIST("rules")) ||
+	    !cd_doc_require(job, &doc, doc.root, CD_LIST("rules")) ||
+	    !cd_doc_member(job, &doc, doc.root, "rules", CD_JSON_ARRAY, &list))
+		return false;
+	if (list->count > MAX_RULES)
+		return cd_doc_fail(job, &doc, list, "more than %d rules", MAX_RULES);
+	CD_JSON_EACH (item, list) {
+		struct cd_rule *rule = CD_PUSH(job->arena, rules->items, rules->count);
+
+		rule->arena = job->arena;
+		rule->file = path;
+		if (!read_rule(job, &doc, item, rule))
+			return false;
+	}
+	return true;
+}
+
+/* A HAR file has had no secrets masked, so its headers, queries and bodies are not shown. */
+static void
+put_request(struct cd_buf *rows, const struct cd_request *request)
+{
+	struct cd_span route = cd_route(request);
+
+	cd_json_comma(rows);
+	if (!request->origin.at) {
+		cd_json_compact(rows, request->record);
+		return;
+	}
+	cd_json_object(rows,
+	    CD_FIELDS(CD_VALUE("t", cd_json_get(request->record, "t")),
+	        CD_STRN("device", request->device.at, request->device.len),
+	        CD_STRN("method", request->verb.at, request->verb.len),
+	        CD_STRN("origin", request->origin.at, request->origin.len),
+	        CD_STRN("path", route.at, route.len), CD_STRN("key", request->key.at, request->key.len),
+	        CD_INT("status", request->status), CD_INT("ms", request->end - request->start)));
+}
+
+void
+cd_report_requests(struct cd_rule *rule, const struct cd_request *const *shown, const char *hint,
+    const char *format, ...)
+{
+	struct cd_buf message = { .arena = rule->arena }, rows = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	cd_buf_vprintf(&message, format, args);
+	va_end(args);
+	cd_buf_putc(&rows, '[');
+	for (size_t i = 0; i < CD_MAX_ROWS && shown[i]; i++)
+		put_request(&rows, shown[i]);
+	cd_buf_putc(&rows, ']');
+	*CD_PUSH(rule->arena, rule->findings, rule->finding_count) = (struct cd_finding){
+		shown[0] ? shown[0]->start : 0, message.data, hint, cd_strdup(rule->arena, rows.data)
+	};
+	cd_buf_free(&rows);
+}

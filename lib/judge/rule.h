@@ -1,0 +1,89 @@
+/* Rules, and how they report.
+ *
+ * A log may be far larger than memory, so a rule sees it in two steps. First it files each request
+ * under the keys of the groups that it belongs to. Then it is shown each group that may hold a
+ * violation, in order of arrival. */
+#ifndef CD_JUDGE_RULE_H
+#define CD_JUDGE_RULE_H
+
+#include "judge/judge.h"
+#include "judge/request.h"
+
+struct cd_filing;
+struct cd_traffic;
+struct cd_sources;
+
+enum cd_interest {
+	CD_FILED_PLAIN,
+	CD_FILED_NOTABLE, /* its group is to be judged if it has another member */
+	CD_FILED_SUSPECT, /* its group is to be judged in any case */
+};
+
+/* File the request under a key made of the tag and the parts. */
+#define CD_FILE_UNDER(filing, tag, interest, ...) \
+	cd_file_under((filing), (tag), (interest), (const struct cd_span[]){ __VA_ARGS__ }, \
+	    CD_COUNT(((const struct cd_span[]){ __VA_ARGS__ })))
+void cd_file_under(struct cd_filing *filing, char tag, enum cd_interest interest,
+    const struct cd_span *parts, size_t count);
+
+struct cd_group {
+	struct cd_arena *arena; /* lasts as long as the group */
+	struct cd_traffic *traffic;
+	char tag;
+	const struct cd_request **requests;
+	size_t count;
+};
+
+struct cd_finding {
+	int64_t order; /* when it first shows */
+	const char *message;
+	const char *hint; /* what would settle it; NULL for a violation */
+	const char *rows; /* a JSON array */
+};
+
+struct cd_rule {
+	const struct cd_rule_kind *kind;
+	struct cd_arena *arena;
+	const char *text, *table, *on;
+	const char *file; /* where it was written; NULL for a default rule */
+	struct cd_list args;
+	int64_t window; /* its argument in milliseconds, if that is a time */
+	size_t judged;  /* requests or rows that it had something to say about */
+	int64_t wait;   /* how much longer the log must go on to settle it */
+	struct cd_finding *findings;
+	size_t finding_count;
+};
+
+struct cd_rule_kind {
+	const char *name, *usage;
+	size_t min_args, max_args;
+	bool timed;        /* its argument is a number of seconds */
+	const char *needs; /* what the log must hold for it to judge anything */
+	/* A rule on logs. `file` says whether the request counts as judged. */
+	bool (*file)(const struct cd_rule *rule, struct cd_arena *arena,
+	    const struct cd_request *request, struct cd_filing *filing);
+	void (*judge_group)(struct cd_rule *rule, const struct cd_group *group);
+	bool (*judge_devices)(struct cd_job *job, struct cd_rule *rule, struct cd_traffic *traffic);
+	/* A rule on a table of an export. */
+	bool (*judge_table)(struct cd_job *job, struct cd_rule *rule, struct cd_sources *sources);
+};
+
+extern const struct cd_rule_kind cd_dup_success, cd_lost_update, cd_lost_write, cd_idle,
+    cd_stale_read, cd_reordered_write, cd_unique, cd_count, cd_no_lost_update;
+
+struct cd_rules {
+	struct cd_rule *items;
+	size_t count;
+};
+
+/* Read a rules file; NULL gives the default rules. */
+bool cd_rules_load(struct cd_job *job, const char *path, struct cd_rules *rules);
+
+enum { CD_MAX_ROWS = 6 }; /* shown for one finding */
+
+/* Report a violation or, with a hint, a doubt. The requests that show it end at NULL. */
+#define CD_SHOWN(...) ((const struct cd_request *const[]){ __VA_ARGS__, NULL })
+void cd_report_requests(struct cd_rule *rule, const struct cd_request *const *shown,
+    const char *hint, const char *format, ...) CD_PRINTF(4, 5);
+
+#endif

@@ -1,0 +1,60 @@
+/* Traffic logs: read once from start to end, and again only where a rule wants a closer look. */
+#ifndef CD_JUDGE_TRAFFIC_H
+#define CD_JUDGE_TRAFFIC_H
+
+#include "judge/rule.h"
+
+/* What is known of one device from the whole log. A time is 0 if there was no such event. */
+struct cd_sender {
+	struct cd_span name;
+	int64_t last_write; /* when its newest write began */
+	uint64_t last_write_place;
+	int64_t last_read;    /* when its newest answered read began */
+	int64_t drained;      /* when it showed that it had nothing left to send */
+	int64_t (*gave_up)[2]; /* from when to when it did work that it reported as failed */
+	size_t gave_up_count;
+};
+
+struct cd_log_file {
+	const char *name;
+	int fd;
+	uint64_t base; /* the place of its first byte, counted over all logs */
+};
+
+struct cd_traffic {
+	struct cd_arena *arena;
+	struct cd_log_file *files;
+	size_t file_count;
+	uint64_t size;
+	struct cd_sender **senders; /* a hash table: slots may be NULL */
+	size_t sender_slots, sender_count;
+	int64_t ended;  /* the time of the newest end record, or 0 */
+	int64_t newest; /* the time of the newest record */
+	size_t requests, foreign, undecoded;
+	struct cd_list other_hosts; /* a few of those whose traffic was passed on or not decoded */
+};
+
+typedef void cd_request_visitor(
+    void *context, struct cd_arena *arena, const struct cd_request *request, uint64_t place);
+
+/* Add a log or a HAR file, showing `visit` each request of the target's. */
+bool cd_traffic_read(struct cd_job *job, struct cd_traffic *traffic, const char *path,
+    const char *har_host, cd_request_visitor *visit, void *context);
+/* Read the request at a place again, into the arena. */
+bool cd_traffic_fetch(struct cd_job *job, const struct cd_traffic *traffic, struct cd_arena *arena,
+    uint64_t place, struct cd_request *request);
+
+struct cd_sender *cd_traffic_sender(struct cd_traffic *traffic, struct cd_span name);
+/* The time of the end record, else of the last one. */
+int64_t cd_traffic_now(const struct cd_traffic *traffic);
+
+/* Show the rules on logs all that they ask for. */
+bool cd_judge_logs(struct cd_job *job, const struct cd_judge_inputs *inputs,
+    const struct cd_rules *rules, struct cd_traffic *traffic);
+
+/* Whether a file that starts with these bytes is a HAR file. */
+bool cd_is_har(const char *start);
+/* Write a HAR file's entries to `fd` as a log, with the file's name as the device. */
+bool cd_har_convert(struct cd_job *job, struct cd_doc *har, const char *only_host, int fd);
+
+#endif
