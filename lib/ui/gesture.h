@@ -17,6 +17,7 @@ extern const char *const cd_direction_names[]; /* in that order, then NULL */
 struct cd_input cd_drag_input(struct cd_point from, struct cd_point to, int ms);
 /* Such a stroke across the middle `percent` of an area. */
 struct cd_input cd_scroll_input(struct cd_rect area, enum cd_direction direction, int percent);
+bool cd_scrolls_sideways(const struct cd_node *scroller);
 /* The largest shown node that scrolls along that axis, in the topmost window with one, or NULL. */
 const struct cd_node *cd_main_scroller(const struct cd_tree *tree, enum cd_direction direction);
 /* Where to stroke to scroll a node (or the screen, for NULL): its part that nothing covers. */
@@ -24,7 +25,7 @@ struct cd_rect cd_scroll_area(const struct cd_tree *tree, const struct cd_node *
 
 enum { CD_KEY_HOME = 3, CD_KEY_BACK = 4, CD_KEY_ENTER = 66, CD_KEY_DELETE = 67 };
 
-/* "back", "volume_up", "KEYCODE_TAB" or a number of two digits or more; else CD_E_USAGE. */
+/* "back", "volume_up", "KEYCODE_TAB" or a code's number; else CD_E_USAGE. */
 bool cd_key_code(struct cd_job *job, const char *name, int *code);
 bool cd_press(struct cd_job *job, struct cd_ui *ui, int code, int times,
     const struct cd_tree *before, struct cd_tree *after);

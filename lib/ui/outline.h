@@ -34,6 +34,10 @@ struct cd_outline {
 	const struct cd_element **of_node; /* by position: the element that shows a node, or NULL */
 };
 
+enum cd_role cd_node_role(const struct cd_node *node);
+/* The element that a node would be with no labels from inside it. */
+struct cd_element cd_node_element(struct cd_arena *arena, const struct cd_node *node);
+
 /* Refs count from 1; cd_refs_assign gives the lasting ones. */
 struct cd_outline cd_outline(struct cd_arena *arena, const struct cd_tree *tree);
 
@@ -46,17 +50,16 @@ enum cd_line_option {
 /* `[3] btn "Send" #send @540,1210 disabled`, with no indent. */
 const char *cd_element_line(struct cd_arena *arena, const struct cd_outline *outline,
     const struct cd_element *element, unsigned options);
+/* The same, indented, after a line that names its window unless `previous` (or NULL) shares it. */
+const char *cd_element_row(struct cd_arena *arena, const struct cd_outline *outline,
+    const struct cd_element *element, const struct cd_element *previous, unsigned options);
 /* A node in the same words, with no ref, for messages. */
 const char *cd_node_line(struct cd_arena *arena, const struct cd_node *node);
-/* The first line: focus and size, then a line for each thing that the reader must know. */
+/* What the reader must know besides the elements: that the screen is still changing, say. */
+struct cd_list cd_outline_notes(struct cd_arena *arena, const struct cd_outline *outline);
+/* Focus and size, then a line for each note. */
 const char *cd_outline_header(struct cd_arena *arena, const struct cd_outline *outline);
 /* The header and every element, indented, with no final newline. */
 const char *cd_outline_text(struct cd_arena *arena, const struct cd_outline *outline);
-
-/* Whether the node is the root of a React Native error screen, or a warning banner. */
-bool cd_is_red_box(const struct cd_node *node);
-bool cd_is_log_box(const struct cd_node *node);
-/* Whether it is a WebView that shows no content. */
-bool cd_is_opaque_web(const struct cd_node *node);
 
 #endif

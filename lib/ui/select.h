@@ -1,8 +1,9 @@
-/* Finding nodes, and the point at which a tap reaches one. See crewdeck-selectors(7). */
+/* Finding nodes, and the point at which a tap reaches one. See crewdeck-screen(7). */
 #ifndef CD_UI_SELECT_H
 #define CD_UI_SELECT_H
 
 #include "ui/tree.h"
+#include "ui/words.h"
 
 #define CD_E_AMBIGUOUS CD_CODE("ambiguous", CD_NO)
 #define CD_E_STALE CD_CODE("stale_ref", CD_BUSY)
@@ -46,6 +47,10 @@ struct cd_nodes cd_select_distinct(
 bool cd_select_one(struct cd_job *job, const struct cd_tree *tree,
     const struct cd_selector *selector, const struct cd_node **node);
 
+/* Fail as cd_select_one does for no match. */
+bool cd_fail_no_match(
+    struct cd_job *job, const struct cd_tree *tree, const struct cd_selector *selector);
+
 /* `text "Send"` */
 const char *cd_selector_text(struct cd_arena *arena, const struct cd_selector *selector);
 /* Up to `limit` shown nodes whose label or id is most like `wanted`, best first. */
@@ -66,6 +71,8 @@ bool cd_aim(struct cd_job *job, const struct cd_tree *tree, const struct cd_node
     struct cd_point *point);
 /* Whether there is such a point. */
 bool cd_reachable(const struct cd_tree *tree, const struct cd_node *node);
+/* Whether other windows cover all of it. */
+bool cd_under_window(const struct cd_tree *tree, const struct cd_node *node);
 /* Fail with CD_E_OFF_SCREEN unless the point is on the screen. */
 bool cd_on_screen(struct cd_job *job, const struct cd_tree *tree, struct cd_point point);
 /* The deepest node at a point, in the topmost window that takes touches there, or NULL. */
@@ -74,10 +81,7 @@ const struct cd_node *cd_node_at(const struct cd_tree *tree, struct cd_point poi
 /* The scroller whose edge the node touches, so that it may be cut off there, or NULL. *further is
  * the cd_direction of the swipe that would bring more of it in. */
 const struct cd_node *cd_clipping_scroller(const struct cd_node *node, int *further);
-
-/* Text in lower case, with each run of white space as one space and none at its ends. */
-const char *cd_fold(struct cd_arena *arena, const char *text);
-/* The same, keeping its case. */
-const char *cd_squeeze(struct cd_arena *arena, const char *text);
+/* Whether so little of it is left there that it cannot be read. */
+bool cd_is_sliver(const struct cd_tree *tree, const struct cd_node *node);
 
 #endif

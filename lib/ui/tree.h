@@ -121,14 +121,23 @@ const char *cd_node_short_id(const struct cd_node *node);
 /* Its text, else its description, else its hint. */
 const char *cd_node_label(const struct cd_node *node);
 
+/* Whether it is a part of React Native's error screen; one of its warning banners. */
+bool cd_is_red_box(const struct cd_node *node);
+bool cd_is_log_box(const struct cd_node *node);
+/* Whether it is a WebView; one that shows no content. */
+bool cd_is_web(const struct cd_node *node);
+bool cd_is_opaque_web(const struct cd_node *node);
+
 /* Read the XML of `uiautomator dump`, which `name` stands for in errors (CD_E_INPUT). */
 bool cd_tree_parse_dump(
     struct cd_job *job, const char *name, const char *xml, size_t len, struct cd_tree *tree);
 bool cd_tree_load_dump(struct cd_job *job, const char *path, struct cd_tree *tree);
 
 /* For the readers of trees: set each node's parent, end and window, and each window's root, from
- * the depths. `starts` gives the position of each window's first node, then the node count. */
-void cd_tree_link(struct cd_tree *tree, const size_t *starts);
+ * the depths, which must be under CD_TREE_MAX_DEPTH. `starts` gives the position of each window's first node, then the node count. */
+void cd_tree_link(struct cd_arena *arena, struct cd_tree *tree, const size_t *starts);
+/* A coordinate from outside, bounded so that sums and differences cannot overflow. */
+int cd_coordinate(int64_t value);
 
 /* FNV-1a, continuing from `hash`. */
 uint64_t cd_hash_bytes(uint64_t hash, const void *bytes, size_t len);

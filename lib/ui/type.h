@@ -21,6 +21,9 @@ struct cd_typing {
 /* Whether the text can be sent as key events: printable ASCII. */
 bool cd_typable_by_keys(const char *text);
 
+/* Fail with CD_E_UNSUPPORTED if the path that `ui` is on cannot type it. */
+bool cd_can_type(struct cd_job *job, const struct cd_ui *ui, const struct cd_typing *typing);
+
 /* Tap a field of *tree unless it has the focus, and confirm that it then has: else
  * CD_E_NO_FOCUS. Updates *tree. */
 bool cd_focus_field(
