@@ -22,6 +22,8 @@ bool cd_app_install(struct cd_job *job, const struct cd_install *install);
 bool cd_app_uninstall(struct cd_job *job, const char *package);
 /* Fail with CD_E_NOT_INSTALLED unless it is installed. */
 bool cd_app_require(struct cd_job *job, const char *package);
+/* After an error: make it CD_E_NOT_INSTALLED if that is the reason for it. Always false. */
+bool cd_app_explain(struct cd_job *job, const char *package);
 
 enum cd_extra_type { CD_EXTRA_STRING, CD_EXTRA_BOOL, CD_EXTRA_INT, CD_EXTRA_LONG, CD_EXTRA_FLOAT };
 /* Append one typed extra to a list of intent arguments. */

@@ -3,6 +3,7 @@
 #ifndef CD_DEVICE_ENV_H
 #define CD_DEVICE_ENV_H
 
+#include "device/change.h"
 #include "emu/profile.h"
 
 struct cd_place {
@@ -14,6 +15,8 @@ bool cd_env_location(struct cd_job *job, struct cd_place place, bool *seen);
 /* Pass through the places, on straight lines at `speed` m/s, with a fix every CD_ROUTE_STEP_MS. */
 bool cd_env_route(
     struct cd_job *job, const struct cd_place *places, size_t count, double speed, bool *seen);
+/* How long that takes. */
+double cd_route_seconds(const struct cd_place *places, size_t count, double speed);
 
 /* Quarter turns counter-clockwise, 0 to 3. */
 bool cd_env_rotate(struct cd_job *job, int quarters);
@@ -27,6 +30,10 @@ bool cd_locale_check(struct cd_job *job, const char *tags);
 bool cd_env_display(struct cd_job *job, struct cd_display display);
 /* Swap between the two screens of the device's profile; CD_E_UNSUPPORTED if it has one. */
 bool cd_env_fold(struct cd_job *job, bool closed, struct cd_display *now, bool *changed);
+
+/* For reading those values. */
+extern const struct cd_knob cd_dark_knob, cd_size_knob, cd_density_knob;
+struct cd_knob cd_font_knob(struct cd_arena *arena);
 
 /* The names under which those changes are on record, to restore only some: "rotation", "dark",
  * "font", "locale:PACKAGE", "display". */

@@ -25,6 +25,8 @@ struct cd_net {
 };
 
 bool cd_net_get(struct cd_job *job, struct cd_net *net);
+/* "online over wifi, cellular up" */
+const char *cd_net_describe(struct cd_arena *arena, const struct cd_net *net);
 
 /* Each setter ends flakiness, and returns once the state has held for CD_NET_HOLD_MS, with what
  * it last read. A state that the device never shows is CD_E_READ_BACK. */

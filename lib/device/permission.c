@@ -1,0 +1,140 @@
+#include "device/permission.h"
+
+#include <ctype.h>
+
+#include "adb/shell.h"
+#include "device/app.h"
+#include "device/change.h"
+#include "device/scan.h"
+
+bool
+cd_permission_name(struct cd_job *job, const char *text, const char **name)
+{
+	char *upper = cd_strdup(job->arena, text);
+
+	for (char *at = upper; *at; at++)
+		*at = *at == '-' ? '_' : (char)toupper((unsigned char)*at);
+	*name = strchr(text, '.') ? text : cd_fmt(job, "android.permission.%s", upper);
+	return cd_is_package(*name) ||
+	    cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not a permission's name", text);
+}
+
+static struct cd_permission *
+find(struct cd_permissions permissions, const char *name)
+{
+	for (size_t i = 0; i < permissions.count; i++)
+		if (cd_equal(permissions.items[i].name, name))
+			return &permissions.items[i];
+	return NULL;
+}
+
+/* The lines under `heading` that are indented further, trimmed. */
+static struct cd_list
+section(struct cd_arena *arena, const char *dump, const char *heading)
+{
+	const char *start = strstr(dump, heading), *line = start;
+	struct cd_list lines = { 0 };
+
+	while (line && line > dump && line[-1] == ' ')
+		line--;
+	size_t indent = start ? (size_t)(start - line) : 0;
+	while (line && (line = strchr(line, '\n')) && strspn(++line, " ") > indent)
+		cd_list_add(arena, &lines, cd_scan_text(arena, line, "", ""));
+	return lines;
+}
+
+static bool
+read_dump(struct cd_job *job, const char *package, const char **dump)
+{
+	if (!cd_package_check(job, package) ||
+	    !cd_shell_ok(job, cd_fmt(job, "dumpsys package %s", package), dump))
+		return false;
+	return strstr(*dump, cd_fmt(job, "Package [%s]", package)) ||
+	    cd_scan_fail(job, "dumpsys package", *dump) || cd_app_explain(job, package);
+}
+
+/* Before API 29 the dump leaves out a permission that was never granted or refused, so there the
+ * package manager is asked which of the requested ones are dangerous. */
+static bool
+add_untouched(struct cd_job *job, const char *dump, struct cd_permissions *have)
+{
+	struct cd_list requested = section(job->arena, dump, "requested permissions:");
+	const char *dangerous;
+	int api;
+
+	if (!cd_api_level(job, &api))
+		return false;
+	if (api >= 29)
+		return true;
+	if (!cd_shell_ok(job, "pm list permissions -d -g", &dangerous))
+		return false;
+	for (size_t i = 0; i < requested.count; i++)
+		if (strstr(dangerous, cd_fmt(job, "permission:%s\n", requested.items[i])) &&
+		    !find(*have, requested.items[i]))
+			CD_PUSH(job->arena, have->items, have->count)->name = requested.items[i];
+	return true;
+}
+
+bool
+cd_permissions_get(struct cd_job *job, const char *package, struct cd_permissions *have)
+{
+	const char *dump;
+
+	*have = (struct cd_permissions){ 0 };
+	if (!read_dump(job, package, &dump))
+		return false;
+
+	struct cd_list lines = section(job->arena, dump, "runtime permissions:");
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *granted = cd_past(lines.items[i], ": granted=");
+
+		if (!granted)
+			return cd_scan_fail(job, "dumpsys package", lines.items[i]);
+		*CD_PUSH(job->arena, have->items, have->count) = (struct cd_permission){
+			cd_scan_text(job->arena, lines.items[i], "", ":"),
+			cd_after(granted, "true") != NULL,
+		};
+	}
+	return add_untouched(job, dump, have);
+}
+
+static struct cd_knob
+knob_of(struct cd_job *job, const char *package, const char *name)
+{
+	return (struct cd_knob){
+		.name = cd_fmt(job, "permission:%s:%s", package, name),
+		.read = cd_fmt(job, "dumpsys package %s | grep -F ' %s: granted='; :", package, name),
+		.marker = "granted=",
+		.ends = ",",
+		.absent = "false",
+		.write = cd_fmt(job, "if $v; then pm grant %s %s; else pm revoke %s %s; fi", package,
+		    name, package, name),
+		.package = package,
+	};
+}
+
+bool
+cd_permissions_set(struct cd_job *job, const char *package, struct cd_permissions wanted)
+{
+	struct cd_change *changes = NULL;
+	struct cd_permissions have;
+	size_t count = 0;
+
+	if (!cd_permissions_get(job, package, &have))
+		return false;
+	for (size_t i = 0; i < wanted.count; i++) {
+		const struct cd_permission *wish = &wanted.items[i], *now = find(have, wish->name);
+
+		if (!now)
+			return cd_fail(job, CD_E_NOT_FOUND,
+			    cd_fmt(job, "cd-app -s %s %s perm show", job->serial, package),
+			    "%s is not among the runtime permissions that %s asks for", wish->name,
+			    package);
+		if (now->granted != wish->granted)
+			*CD_PUSH(job->arena, changes, count) = (struct cd_change){
+				knob_of(job, package, wish->name),
+				wish->granted ? "true" : "false",
+			};
+	}
+	return cd_changes_make(job, changes, count);
+}
