@@ -1,0 +1,74 @@
+#!/bin/sh
+# musl-library.sh NAME SOURCE PREFIX: build one library for the static programs, with only the
+# parts that we use.
+set -eu
+
+name=$1
+prefix=$(mkdir -p "$3/include" "$3/lib" && cd "$3" && pwd)
+cd "$2"
+export CC=musl-gcc CFLAGS="-O2 -ffunction-sections -fdata-sections" MAKEFLAGS="-j${JOBS:-2}"
+
+with_cmake() {
+	source=$1
+	shift
+	cmake -S "$source" -B musl -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib \
+		-DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF "$@"
+	cmake --build musl --target install
+}
+
+# by_hand ARCHIVE FLAGS SOURCE...
+by_hand() {
+	archive=$1 flags=$2
+	shift 2
+	# shellcheck disable=SC2086 # lists of flags
+	printf '%s\n' "$@" | xargs -P "${JOBS:-2}" -n 1 $CC $CFLAGS $flags -w -c
+	ar rcs "$archive" ./*.o
+}
+
+case $name in
+zlib)
+	./configure --static --prefix="$prefix"
+	make install
+	;;
+libyaml)
+	with_cmake . -DYAML_STATIC_LIB_NAME=yaml
+	printf 'Name: yaml\nDescription: yaml\nVersion: 0.2\nLibs: -L%s/lib -lyaml\n' "$prefix" \
+		>"$prefix/lib/pkgconfig/yaml-0.1.pc"
+	;;
+expat)
+	with_cmake expat -DEXPAT_DTD=OFF -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TOOLS=OFF \
+		-DEXPAT_BUILD_EXAMPLES=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF
+	;;
+pcre2)
+	with_cmake . -DPCRE2_BUILD_PCRE2GREP=OFF -DPCRE2_BUILD_TESTS=OFF
+	;;
+utf8proc)
+	with_cmake .
+	;;
+libevent)
+	with_cmake . -DEVENT__LIBRARY_TYPE=STATIC -DEVENT__DISABLE_OPENSSL=ON \
+		-DEVENT__DISABLE_TESTS=ON -DEVENT__DISABLE_SAMPLES=ON -DEVENT__DISABLE_BENCHMARK=ON \
+		-DEVENT__DISABLE_REGRESS=ON
+	;;
+libzip)
+	with_cmake . -DZLIB_ROOT="$prefix" -DENABLE_COMMONCRYPTO=OFF -DENABLE_GNUTLS=OFF \
+		-DENABLE_MBEDTLS=OFF -DENABLE_OPENSSL=OFF -DENABLE_BZIP2=OFF -DENABLE_LZMA=OFF \
+		-DENABLE_ZSTD=OFF -DBUILD_TOOLS=OFF -DBUILD_REGRESS=OFF -DBUILD_EXAMPLES=OFF -DBUILD_DOC=OFF
+	;;
+openssl)
+	# /etc/ssl is where the common distributions keep the certificates that verify servers.
+	./Configure --prefix="$prefix" --libdir=lib --openssldir=/etc/ssl no-shared no-dso no-module \
+		no-engine no-tests no-secure-memory no-legacy no-comp no-dtls no-cms no-cmp no-ts no-srp
+	make install_dev
+	;;
+quickjs)
+	mkdir -p "$prefix/include/quickjs" "$prefix/lib/quickjs"
+	by_hand "$prefix/lib/quickjs/libquickjs.a" "-fwrapv -D_GNU_SOURCE -DCONFIG_VERSION=\"$(cat VERSION)\"" \
+		quickjs.c libregexp.c libunicode.c cutils.c dtoa.c
+	cp quickjs.h "$prefix/include/quickjs/"
+	;;
+*)
+	echo "no recipe for $name" >&2
+	exit 2
+	;;
+esac
