@@ -5,7 +5,10 @@
 #   check          run the tests without the set-up; T=t/NAME.bats picks files
 #   soak, bench    the slow acceptance tests; the benchmarks
 #   lint, fmt, man check, format, or refresh generated manual sections; F=FILES picks files
-# SANITIZE=1 builds and tests with ASan and UBSan, under build/sanitize.
+#   static, dist   programs linked with musl; tarballs of the source and of those programs
+#   install, uninstall   honour PREFIX and DESTDIR
+#   fuzz, macos    fuzz the parsers; compile for macOS arm64
+# SANITIZE=1 builds and tests with ASan and UBSan, and STATIC=1 with musl, in a folder of their own.
 #
 # Each share/mk/*.mk describes one part of the build, and may add to:
 #   PKGS_BUILD, PKGS_TEST, PKGS_BENCH, PKGS_LINT   Debian packages that those jobs need
@@ -20,18 +23,21 @@
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
-OUT := $(if $(SANITIZE),build/sanitize,build)
+VARIANT ?= $(if $(SANITIZE),sanitize,$(if $(STATIC),static))
+OUT := build$(VARIANT:%=/%)
 BIN := $(OUT)/bin
 SHARE := build/share/crewdeck
 LIBCD := $(OUT)/libcrewdeck.a
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
+TARGET_CC = $(CC)
+PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 CPPFLAGS += -Ilib -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE
 WARNINGS := -std=c11 -Wall -Wextra -Werror -Wshadow -Wvla -Wstrict-prototypes \
 	-Wno-missing-field-initializers
-SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined \
-	-fno-sanitize-recover=all -fno-omit-frame-pointer)
+SANITIZERS := $(if $(filter sanitize fuzz,$(VARIANT)),-O1 -fsanitize=address -fsanitize=undefined \
+	-fno-sanitize-recover=all -fno-omit-frame-pointer -DCD_SANITIZED)
 ONLY_USED := $(if $(filter Darwin,$(shell uname -s)),-dead_strip -dead_strip_dylibs,--gc-sections --as-needed)
 
 PKGS_BUILD := gcc libc6-dev pkg-config libjsmn-dev
@@ -44,14 +50,15 @@ TOOLS := $(patsubst bin/%.c,$(BIN)/%,$(wildcard bin/cd-*.c))
 UNITS := $(patsubst t/unit/%.c,$(OUT)/t/%,$(wildcard t/unit/*.c))
 
 # Each is worked out once, on first use, which comes after the packages are installed.
-pkg_config = $(if $(LIBS),$(shell pkg-config $(1) $(sort $(LIBS))))
+pkg_config = $(if $(LIBS),$(shell $(PKG_CONFIG) $(1) $(sort $(LIBS))))
 LIB_CFLAGS = $(eval LIB_CFLAGS := $(patsubst -I%,-isystem %,$(call pkg_config,--cflags)))$(LIB_CFLAGS)
 LIB_LDLIBS = $(eval LIB_LDLIBS := $(call pkg_config,--libs))$(LIB_LDLIBS)
 
-COMPILE = $(CC) $(CPPFLAGS) $(LIB_CFLAGS) $(CFLAGS) $(SANITIZERS) -ffunction-sections -fdata-sections
-LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $(ONLY_USED:%=-Wl,%) -o $@ $(filter %.o,$^) \
+COMPILE = $(TARGET_CC) $(CPPFLAGS) $(LIB_CFLAGS) $(CFLAGS) $(SANITIZERS) -ffunction-sections -fdata-sections
+LINK = $(TARGET_CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $(ONLY_USED:%=-Wl,%) -o $@ $(filter %.o,$^) \
 	$(LIBCD) $(ARCHIVES) $(LIB_LDLIBS) -lm -lpthread
 
+-include share/mk/variants/$(VARIANT).mk
 include $(sort $(wildcard share/mk/*.mk))
 
 .PHONY: all programs clean
@@ -75,10 +82,10 @@ $(UNITS): $(OUT)/t/%: $(OUT)/obj/t/unit/%.o $(LIBCD) $(ARCHIVES)
 	@mkdir -p $(@D)
 	@$(LINK)
 
-# Tools look for their data in ../share/crewdeck, so the sanitized ones get a link to it.
+# Tools look for their data in ../share/crewdeck, so a variant gets a link to it.
 build/share:
 	@mkdir -p $@
-build/sanitize/share:
+build/%/share:
 	@mkdir -p $(@D) build/share
 	@ln -s ../share $@
 
@@ -88,7 +95,7 @@ clean:
 # $(call set_up,PACKAGES,TARGETS): install what is missing, then build in parallel.
 define set_up
 @sh share/mk/install-packages.sh $(sort $(PKGS_BUILD) $(1))
-@$(MAKE) --no-print-directory -j$(JOBS) $(2)
++@$(MAKE) --no-print-directory -j$(JOBS) $(2)
 endef
 
 WITH_TOOLS = PATH="$(CURDIR)/$(BIN):$$PATH" CD_BUILD="$(CURDIR)/$(OUT)"
@@ -115,13 +122,13 @@ bench:
 	$(call set_up,$(PKGS_TEST) $(PKGS_BENCH),testable $(BENCH_DEPS))
 	@$(WITH_TOOLS) sh share/mk/run-bench.sh $(or $(T),$(filter-out %/lib.sh,$(wildcard t/bench/*.sh)))
 
-SOURCES = $(or $(F),$(shell find .ci bin helper-apk lib man mcp share t -type f ! -path 't/fixtures/*' 2>/dev/null))
+SOURCES = $(or $(F),$(shell find .ci bin helper-apk lib man mcp share t -type f ! -path 't/fixtures/*' ! -path 't/fuzz/seeds/*' 2>/dev/null))
 
 .PHONY: generated lint fmt man
 generated: $(GENERATED)
 lint:
 	$(call set_up,$(PKGS_LINT),generated)
-	@JOBS=$(JOBS) TIDY_FLAGS="$(CPPFLAGS) -std=c11 $$(pkg-config --cflags $(sort $(LIBS)) 2>/dev/null | sed 's/-I/-isystem /g')" \
+	@JOBS=$(JOBS) TIDY_FLAGS="$(CPPFLAGS) -std=c11 $$($(PKG_CONFIG) --cflags $(sort $(LIBS)) 2>/dev/null | sed 's/-I/-isystem /g')" \
 		sh share/mk/lint.sh $(SOURCES)
 fmt:
 	@clang-format -i $(filter %.c %.h %.java,$(SOURCES))

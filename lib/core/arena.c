@@ -10,7 +10,7 @@
 enum { BLOCK_SIZE = 32 * 1024, FIRST_CAPACITY = 4 };
 
 /* A piece above this size has a block to itself. ASan only sees overruns between blocks. */
-#ifdef __SANITIZE_ADDRESS__
+#ifdef CD_SANITIZED
 enum { SMALL = 0 };
 #else
 enum { SMALL = BLOCK_SIZE / 4 };
