@@ -5,9 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
+#include "emu/host.h"
 
 enum { VERSION = 1 };
 
@@ -170,9 +168,41 @@ cd_device_is_clone(struct cd_job *job)
 }
 
 bool
-cd_devices_lock(struct cd_job *job, int *fd)
+cd_device_update(struct cd_job *job, const struct cd_device *device)
 {
-	return cd_state_lock(job, "devices.lock", CD_LOCK_EXCLUSIVE, fd);
+	struct cd_device *recorded;
+
+	if (!cd_device_load(job, &recorded))
+		return false;
+	if (!recorded || !cd_equal(recorded->id, device->id))
+		return cd_fail(job, CD_E_NO_DEVICE, "cd-up", "it was stopped by another command");
+	return cd_device_save(job, device);
+}
+
+bool
+cd_device_forget(struct cd_job *job, const struct cd_device *device)
+{
+	const char *folder = cd_state_path(job->arena, cd_fmt(job, "devices/%s", device->serial));
+	struct cd_device *recorded;
+
+	if (!cd_device_load(job, &recorded))
+		return false;
+	if (recorded && !cd_equal(recorded->id, device->id))
+		return true;
+	return cd_remove_tree(job, folder) &&
+	    (!recorded || cd_state_remove(job, record_name(job, device->serial)));
+}
+
+bool
+cd_devices_locked(struct cd_job *job, bool (*work)(struct cd_job *, void *), void *context)
+{
+	int lock;
+
+	if (!cd_state_lock(job, "devices.lock", CD_LOCK_EXCLUSIVE, &lock))
+		return false;
+	bool ok = work(job, context);
+	cd_close(&lock);
+	return ok;
 }
 
 /* The time of the last use is the mtime of the device's folder, and a tool at work holds a
@@ -206,8 +236,8 @@ cd_device_idle_ms(const struct cd_job *job)
 	if (flock(fd, LOCK_EX | LOCK_NB) != 0)
 		futimens(fd, NULL);
 	else if (fstat(fd, &folder) == 0)
-		idle = cd_wall_now() - folder.st_mtim.tv_sec * INT64_C(1000) -
-		    folder.st_mtim.tv_nsec / 1000000;
+		idle = cd_wall_now() - folder.CD_MTIME.tv_sec * INT64_C(1000) -
+		    folder.CD_MTIME.tv_nsec / 1000000;
 	close(fd);
 	return idle > 0 ? idle : 0;
 }

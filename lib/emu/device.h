@@ -45,10 +45,14 @@ const char *cd_device_file(const struct cd_job *job, const char *name);
 bool cd_device_load(struct cd_job *job, struct cd_device **device);
 bool cd_devices_load(struct cd_job *job, struct cd_devices *devices);
 bool cd_device_save(struct cd_job *job, const struct cd_device *device);
+/* Save, unless the device has been stopped meanwhile: that is CD_E_NO_DEVICE. Needs the lock. */
+bool cd_device_update(struct cd_job *job, const struct cd_device *device);
+/* Remove its record and its files, unless another device has the serial by now. Needs the lock. */
+bool cd_device_forget(struct cd_job *job, const struct cd_device *device);
 /* False once its emulator has died, or the cd-up that was starting it. */
 bool cd_device_alive(const struct cd_device *device);
-/* Held while records are added or removed. Close *fd to let go. */
-bool cd_devices_lock(struct cd_job *job, int *fd);
+/* Do some brief work under the lock that guards the records. */
+bool cd_devices_locked(struct cd_job *job, bool (*work)(struct cd_job *, void *), void *context);
 
 /* Count job->serial as in use until this process ends. */
 void cd_device_use(const struct cd_job *job);

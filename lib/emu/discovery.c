@@ -3,20 +3,20 @@
 #include <unistd.h>
 
 #include "emu/device.h"
+#include "emu/host.h"
 #include "emu/ini.h"
 
 /* Where the emulator puts avd/running. */
 static const char *
 discovery_root(struct cd_job *job)
 {
-	const char *home = cd_env("HOME") ? cd_env("HOME") : "";
 #ifdef __APPLE__
-	return cd_fmt(job, "%s/Library/Caches/TemporaryItems", home);
+	return cd_home_path(job->arena, "Library/Caches/TemporaryItems");
 #else
 	if (cd_env("XDG_RUNTIME_DIR"))
 		return cd_env("XDG_RUNTIME_DIR");
 	const char *run = cd_fmt(job, "/run/user/%u", (unsigned)getuid());
-	return cd_is_dir(run) ? run : cd_fmt(job, "%s/.android", home);
+	return cd_is_dir(run) ? run : cd_home_path(job->arena, ".android");
 #endif
 }
 
@@ -52,7 +52,8 @@ cd_discover(struct cd_job *job, struct cd_announced **emulators, size_t *count)
 }
 
 bool
-cd_avd_serials(struct cd_job *job, const char *avd, struct cd_list *serials)
+cd_avd_serials(
+    struct cd_job *job, const char *avd, enum cd_presence presence, struct cd_list *serials)
 {
 	struct cd_devices devices;
 	struct cd_announced *announced;
@@ -61,9 +62,13 @@ cd_avd_serials(struct cd_job *job, const char *avd, struct cd_list *serials)
 	*serials = (struct cd_list){ 0 };
 	if (!cd_devices_load(job, &devices) || !cd_discover(job, &announced, &count))
 		return false;
-	for (size_t i = 0; i < devices.count; i++)
-		if (cd_equal(devices.items[i].avd, avd) && cd_device_alive(&devices.items[i]))
-			cd_list_add(job->arena, serials, devices.items[i].serial);
+	for (size_t i = 0; i < devices.count; i++) {
+		const struct cd_device *device = &devices.items[i];
+		if (cd_equal(device->avd, avd) &&
+		    (presence == CD_LAUNCHED ? cd_process_alive(device->emulator)
+		                             : cd_device_alive(device)))
+			cd_list_add(job->arena, serials, device->serial);
+	}
 	for (size_t i = 0; i < count; i++)
 		if (cd_equal(announced[i].avd, avd) &&
 		    cd_index_of(serials->items, announced[i].serial) < 0)

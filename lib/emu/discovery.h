@@ -12,7 +12,11 @@ struct cd_announced {
 
 /* This user's emulators that are still running. Opens no connection. */
 bool cd_discover(struct cd_job *job, struct cd_announced **emulators, size_t *count);
-/* The serials on which an AVD runs or is being started, by those files and by our records. */
-bool cd_avd_serials(struct cd_job *job, const char *avd, struct cd_list *serials);
+
+enum cd_presence { CD_LAUNCHED, CD_LAUNCHED_OR_DUE };
+
+/* The serials on which an AVD runs, by those files and by our records. */
+bool cd_avd_serials(
+    struct cd_job *job, const char *avd, enum cd_presence presence, struct cd_list *serials);
 
 #endif

@@ -1,19 +1,23 @@
 #include "emu/ini.h"
 
-struct cd_ini
-cd_ini_read(struct cd_arena *arena, const char *path)
+const char *
+cd_read_if_there(struct cd_arena *arena, const char *path)
 {
 	struct cd_outcome ignored = { 0 };
 	struct cd_job job = { arena, &ignored, CD_FOREVER, .ignores_signals = true };
 	struct cd_buf text = { .arena = arena };
+	bool found = cd_file_read_text(&job, path, CD_MIB, &text);
+
+	cd_arena_free(&ignored.arena);
+	return found ? cd_buf_str(&text) : "";
+}
+
+struct cd_ini
+cd_ini_read(struct cd_arena *arena, const char *path)
+{
+	struct cd_list lines = cd_split(arena, cd_read_if_there(arena, path), "\r\n");
 	struct cd_ini ini = { 0 };
 
-	bool found = cd_file_read_text(&job, path, CD_MIB, &text);
-	cd_arena_free(&ignored.arena);
-	if (!found)
-		return ini;
-
-	struct cd_list lines = cd_split(arena, cd_buf_str(&text), "\r\n");
 	for (size_t i = 0; i < lines.count; i++) {
 		char *line = cd_trim(arena, lines.items[i]);
 		char *equals = strchr(line, '=');

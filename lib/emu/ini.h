@@ -8,6 +8,9 @@ struct cd_ini {
 	struct cd_list keys, values;
 };
 
+/* The text of a small file, or "" if it is missing or cannot be read. */
+const char *cd_read_if_there(struct cd_arena *arena, const char *path);
+
 /* A file that is missing or cannot be read has no keys. */
 struct cd_ini cd_ini_read(struct cd_arena *arena, const char *path);
 /* The last value given for that key, or NULL. */

@@ -8,7 +8,7 @@ resolve(struct cd_job *job, const char *name, const char **serial)
 {
 	struct cd_list running = { 0 };
 
-	if (!cd_is_emulator_serial(name) && !cd_avd_serials(job, name, &running))
+	if (!cd_is_emulator_serial(name) && !cd_avd_serials(job, name, CD_LAUNCHED, &running))
 		return false;
 	if (running.count > 1)
 		return cd_fail(job, CD_E_USAGE, "cd-ls", "%s runs as %s: name one of those", name,

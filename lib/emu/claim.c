@@ -1,0 +1,206 @@
+#include "emu/claim.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "emu/discovery.h"
+#include "emu/display.h"
+#include "emu/host.h"
+#include "emu/watcher.h"
+
+enum { DEFAULT_BASE_PORT = 5580, LOWEST_PORT = 1024, HIGHEST_BASE_PORT = 65000, PORTS_TRIED = 256 };
+
+/* A socket bound to that loopback port, or -1. */
+static int
+bind_loopback(int type, int port)
+{
+	struct sockaddr_in address = { .sin_family = AF_INET, .sin_port = htons((uint16_t)port) };
+	int fd = socket(AF_INET, type, 0), on = 1;
+
+	if (fd < 0)
+		return -1;
+	address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+	fcntl(fd, F_SETFD, FD_CLOEXEC);
+	/* Connections of an emulator that has ended do not count. */
+	if (type == SOCK_STREAM)
+		setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+	if (bind(fd, (struct sockaddr *)&address, sizeof address) != 0)
+		cd_close(&fd);
+	return fd;
+}
+
+bool
+cd_port_in_use(int port)
+{
+	int fd = bind_loopback(SOCK_STREAM, port);
+	bool in_use = fd < 0;
+
+	cd_close(&fd);
+	return in_use;
+}
+
+/* An emulator listens only seconds after its launch, and other users have other state folders.
+ * The UDP port of the same number is a lock that all of them see, and that no crash leaves held. */
+static bool
+reserve(int console_port)
+{
+	int lock = bind_loopback(SOCK_DGRAM, console_port);
+
+	if (lock >= 0 && (cd_port_in_use(console_port) || cd_port_in_use(console_port + 1)))
+		cd_close(&lock);
+	return lock >= 0;
+}
+
+static bool
+is_recorded(const struct cd_devices *devices, const char *serial)
+{
+	for (size_t i = 0; i < devices->count; i++)
+		if (cd_equal(devices->items[i].serial, serial))
+			return true;
+	return false;
+}
+
+static bool
+first_port(struct cd_job *job, const struct cd_claim *claim, int *port)
+{
+	const char *setting = cd_env("CD_BASE_PORT");
+	int64_t number = claim->base_port ? claim->base_port : DEFAULT_BASE_PORT;
+
+	if ((!claim->base_port && setting && !cd_parse_int(setting, &number)) || number % 2 ||
+	    number < LOWEST_PORT || number > HIGHEST_BASE_PORT)
+		return cd_fail(job, CD_E_USAGE, NULL, "%s must be an even number from %d to %d",
+		    claim->base_port ? "--base-port" : "CD_BASE_PORT", LOWEST_PORT,
+		    HIGHEST_BASE_PORT);
+	*port = (int)number;
+	return true;
+}
+
+static bool
+assign_ports(struct cd_job *job, const struct cd_claim *claim, const struct cd_devices *recorded)
+{
+	int first;
+
+	if (!first_port(job, claim, &first))
+		return false;
+	int port = first, end = first + 2 * PORTS_TRIED;
+	for (size_t i = 0; i < claim->plan->count; i++) {
+		struct cd_device *device = &claim->plan->items[i].device;
+
+		for (; !device->serial && port < end; port += 2) {
+			const char *serial = cd_fmt(job, "emulator-%d", port);
+			if (!is_recorded(recorded, serial) && reserve(port))
+				device->serial = serial;
+		}
+		if (!device->serial)
+			return cd_fail(job, CD_E_BUSY, "cd-up --base-port PORT",
+			    "too few of the ports from %d to %d are free", first, end - 1);
+	}
+	return true;
+}
+
+static bool
+can_stand_in(const struct cd_device *running, const struct cd_device *planned)
+{
+	return cd_equal(running->owner, planned->owner) && cd_equal(running->avd, planned->avd) &&
+	    running->window >= planned->window &&
+	    (!planned->profile.name ||
+	        (cd_equal(running->profile.name, planned->profile.name) &&
+	            cd_display_equal(running->profile.display, planned->profile.display))) &&
+	    cd_device_alive(running);
+}
+
+static void
+reuse_running(struct cd_plan *plan, const struct cd_devices *recorded)
+{
+	for (size_t r = 0; r < recorded->count; r++)
+		for (size_t i = 0; i < plan->count; i++) {
+			struct cd_planned *planned = &plan->items[i];
+			if (!planned->reused &&
+			    can_stand_in(&recorded->items[r], &planned->device)) {
+				planned->device = recorded->items[r];
+				planned->reused = true;
+				break;
+			}
+		}
+}
+
+/* Devices that are still starting have not taken their memory yet. */
+static bool
+check_memory(struct cd_job *job, const struct cd_plan *plan, const struct cd_devices *recorded)
+{
+	struct cd_host_memory host = cd_host_memory(job->arena);
+	int64_t needed = 0;
+
+	for (size_t i = 0; i < recorded->count; i++) {
+		int64_t cost = recorded->items[i].ram_mb + CD_EMULATOR_OVERHEAD_MB;
+		host.total_mb -= cost;
+		host.available_mb -= recorded->items[i].ready ? 0 : cost;
+	}
+	for (size_t i = 0; i < plan->count; i++)
+		if (!plan->items[i].reused)
+			needed += plan->items[i].device.ram_mb + CD_EMULATOR_OVERHEAD_MB;
+	int64_t room = host.total_mb < host.available_mb ? host.total_mb : host.available_mb;
+	return !needed || needed <= room ||
+	    cd_fail(job, CD_E_NO_MEMORY, "cd-ls, then cd-down or a smaller --count",
+	        "this fleet needs about %" PRId64 " MB of RAM, and %" PRId64 " MB are free", needed,
+	        room > 0 ? room : 0);
+}
+
+static bool
+check_not_running(struct cd_job *job, const struct cd_planned *planned)
+{
+	const char *avd = planned->device.avd;
+	struct cd_list serials;
+
+	if (planned->device.clone || planned->reused)
+		return true;
+	if (!cd_avd_serials(job, avd, CD_LAUNCHED_OR_DUE, &serials))
+		return false;
+	return !serials.count ||
+	    cd_fail(job, CD_E_BUSY, "cd-ls", "%s is already running as %s", avd, serials.items[0]);
+}
+
+static bool
+put_on_record(const struct cd_job *job, struct cd_device *device)
+{
+	struct cd_job about = *job;
+	const char *folder;
+	char *id;
+
+	about.serial = device->serial;
+	cd_process_find(getpid(), &device->launcher);
+	if (!cd_random_hex(&about, 16, &id))
+		return false;
+	device->id = id;
+	return cd_device_forget(&about, device) && cd_device_save(&about, device) &&
+	    cd_state_prepare(&about, cd_device_file(&about, "emulator.log"), &folder);
+}
+
+static bool
+claim_locked(struct cd_job *job, void *context)
+{
+	const struct cd_claim *claim = context;
+	struct cd_plan *plan = claim->plan;
+	struct cd_devices recorded;
+
+	if (!cd_devices_load(job, &recorded))
+		return false;
+	if (claim->reuse)
+		reuse_running(plan, &recorded);
+	if (!check_not_running(job, &plan->items[0]) || !check_memory(job, plan, &recorded) ||
+	    !assign_ports(job, claim, &recorded))
+		return false;
+	for (size_t i = 0; i < plan->count; i++)
+		if (!plan->items[i].reused && !put_on_record(job, &plan->items[i].device))
+			return false;
+	return cd_watcher_adjust(job);
+}
+
+bool
+cd_claim(struct cd_job *job, struct cd_claim *claim)
+{
+	return cd_devices_locked(job, claim_locked, claim);
+}
