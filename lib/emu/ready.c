@@ -9,23 +9,38 @@
 static bool
 is_system_process(const char *name)
 {
-	return cd_after(name, "system}") || cd_after(name, "com.android.") ||
+	return cd_equal(name, "system") || cd_after(name, "com.android.") ||
 	    cd_after(name, "com.google.android.") || cd_after(name, "com.google.process.") ||
 	    cd_after(name, "android.process.");
 }
 
-/* The window manager titles these dialogs after their process. */
-static bool
-has_system_dialog(const char *windows)
+/* The system process whose error dialog has the focus, or NULL. The dialog is titled after it. */
+static const char *
+troubled_process(struct cd_job *job, const char *windows)
 {
 	const char *const *titles = CD_LIST("Application Not Responding: ", "Application Error: ");
 
 	for (; *titles; titles++) {
 		const char *title = strstr(windows, *titles);
-		if (title && is_system_process(title + strlen(*titles)))
-			return true;
+		if (!title)
+			continue;
+		title += strlen(*titles);
+		const char *name = cd_strndup(job->arena, title, strcspn(title, "}\n"));
+		if (is_system_process(name))
+			return name;
 	}
-	return false;
+	return NULL;
+}
+
+/* Older "not responding" dialogs ignore the broadcast, and go only with their process. */
+static const char *
+dialog_remedy(struct cd_job *job, int api, const char *process)
+{
+	const char *broadcast = "am broadcast -a android.intent.action.CLOSE_SYSTEM_DIALOGS";
+
+	return api >= 31
+	    ? broadcast
+	    : cd_fmt(job, "%s; kill $(pidof %s)", broadcast, cd_quote(job->arena, process));
 }
 
 static bool
@@ -35,12 +50,13 @@ is_clear(struct cd_job *job, struct cd_boot *boot)
 
 	if (!cd_shell_ok(job, LOOK, &windows))
 		return false;
+	const char *process = troubled_process(job, windows);
 	if (strstr(windows, "mAwake=false")) {
 		boot->stage = "waking the screen";
 		remedy = "input keyevent KEYCODE_WAKEUP";
-	} else if (has_system_dialog(windows)) {
+	} else if (process) {
 		boot->stage = "closing a system error dialog";
-		remedy = "am broadcast -a android.intent.action.CLOSE_SYSTEM_DIALOGS";
+		remedy = dialog_remedy(job, boot->device->api, process);
 	} else if (strstr(windows, "isKeyguardShowing=true") ||
 	    strstr(windows, "Lockscreen=true")) {
 		boot->stage = "unlocking the screen, which must have no PIN";
