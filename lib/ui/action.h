@@ -3,6 +3,7 @@
 #define CD_UI_ACTION_H
 
 #include "device/crash.h"
+#include "ui/outline.h"
 #include "ui/select.h"
 #include "ui/ui.h"
 
@@ -35,7 +36,13 @@
  * refs, and anything else is text. With `required`, an empty selector is CD_E_USAGE. */
 bool cd_selector_check(
     struct cd_job *job, struct cd_selector *selector, const char *word, bool required);
+/* Set the ref or the text from such a word. */
+bool cd_selector_word(struct cd_job *job, struct cd_selector *selector, const char *word);
 bool cd_selector_empty(const struct cd_selector *selector);
+/* Read `count` points from operands: "X Y", or "X,Y" and "@X,Y" as an outline prints them. Returns
+ * how many numbers follow them, or -1 if the words are not that many numbers. */
+int cd_parse_points(
+    struct cd_job *job, struct cd_list words, struct cd_point *points, size_t count);
 
 /* One action of a tool. Start with { .no_screen = ... }. */
 struct cd_action {
@@ -45,6 +52,7 @@ struct cd_action {
 	const struct cd_node *node; /* what was chosen, in `before`; NULL if nothing was */
 	struct cd_point point;
 	bool crashed;
+	bool crashes_known; /* they have been looked for and written */
 };
 
 /* Read `before`, and make `after` the same. */
@@ -52,6 +60,14 @@ bool cd_action_begin(struct cd_job *job, struct cd_action *action);
 /* `after`, or NULL when the tool is not to wait: the last argument of a gesture. */
 struct cd_tree *cd_action_after(struct cd_action *action);
 
+/* Set `node` and `point` for a tap on what the selector names in that tree, or refuse. */
+bool cd_action_choose(struct cd_job *job, struct cd_action *action, const struct cd_tree *tree,
+    const struct cd_selector *selector);
+
+/* Write a crash as the action's doing. */
+void cd_action_blame(struct cd_job *job, struct cd_action *action, const struct cd_crash *crash);
+/* For an action that failed after it sent input: write any crash that explains it. Yields false. */
+bool cd_action_fail(struct cd_job *job, struct cd_action *action);
 /* Write the crashes and ANRs that the action caused (exit status 1), then its own record, whose
  * text is `summary`, then the screen: only its changes if that is shorter. */
 #define cd_action_report(job, action, type, summary, ...) \
@@ -63,5 +79,8 @@ bool cd_action_report_fields(struct cd_job *job, struct cd_action *action, const
  * window closed, a system dialog opened, or an app did not answer. */
 bool cd_crashes_between(struct cd_job *job, const struct cd_tree *before,
     const struct cd_tree *after, struct cd_crashes *crashes);
+
+/* Fail, naming the image that has `what`, if job->serial is known to run an ATD image. */
+bool cd_image_has(struct cd_job *job, const char *what);
 
 #endif

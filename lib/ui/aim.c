@@ -4,7 +4,8 @@
 #include "ui/select.h"
 
 enum {
-	TAKES_TAPS = CD_NODE_CLICKABLE | CD_NODE_LONG_CLICKABLE | CD_NODE_CHECKABLE | CD_NODE_EDITABLE,
+	TAKES_TAPS =
+	    CD_NODE_CLICKABLE | CD_NODE_LONG_CLICKABLE | CD_NODE_CHECKABLE | CD_NODE_EDITABLE,
 	THINNEST = 4, /* pixels of free room that are worth a tap */
 	SLIVER_DP = 12,
 	MOST_COVERS = 64,
@@ -37,8 +38,8 @@ add_cover(struct covers *covers, struct cd_rect area, struct cover cover)
 }
 
 static void
-add_windows_above(struct covers *covers, const struct cd_tree *tree,
-    const struct cd_window *window, struct cd_rect area)
+add_windows_above(struct covers *covers, const struct cd_tree *tree, const struct cd_window *window,
+    struct cd_rect area)
 {
 	for (const struct cd_window *above = tree->windows; above < window; above++)
 		for (size_t i = 0; i < above->touchable_count; i++)
@@ -79,9 +80,11 @@ add_controls(struct covers *covers, const struct cd_node *target, struct cd_rect
 		    : cd_is_log_box(other)               ? 1
 		                                         : drawn_over(other, target);
 		/* One that holds the whole target and may be under it is most likely a backdrop. */
-		bool backdrop = cd_rect_area(cd_rect_overlap(other->bounds, area)) == cd_rect_area(area);
+		bool backdrop =
+		    cd_rect_area(cd_rect_overlap(other->bounds, area)) == cd_rect_area(area);
 		if (sure ? over > 0 : over == 0 && !backdrop)
-			add_cover(covers, area, (struct cover){ other->bounds, other->window, other });
+			add_cover(
+			    covers, area, (struct cover){ other->bounds, other->window, other });
 	}
 }
 
@@ -89,7 +92,8 @@ add_controls(struct covers *covers, const struct cd_node *target, struct cd_rect
 static struct cd_rect
 free_part(struct cd_rect area, const struct covers *covers, size_t first)
 {
-	while (first < covers->count && cd_rect_empty(cd_rect_overlap(area, covers->items[first].rect)))
+	while (first < covers->count &&
+	    cd_rect_empty(cd_rect_overlap(area, covers->items[first].rect)))
 		first++;
 	if (first == covers->count)
 		return area;
@@ -173,10 +177,10 @@ fail_covered(struct cd_job *job, const struct cd_node *node, const struct cover 
 		    cd_is_log_box(cover->node) ? "the LogBox banner " : "",
 		    cd_node_line(job->arena, cover->node));
 	if (window->type == CD_WINDOW_KEYBOARD)
-		return cd_fail(
-		    job, CD_E_COVERED, "cd-key hide-keyboard", "%s is covered by the keyboard", what);
-	return cd_fail(job, CD_E_COVERED, "cd-screen", "%s is covered by the window \"%s\" of %s", what,
-	    window->title, window->root ? window->root->package : "the system");
+		return cd_fail(job, CD_E_COVERED, "cd-key hide-keyboard",
+		    "%s is covered by the keyboard", what);
+	return cd_fail(job, CD_E_COVERED, "cd-screen", "%s is covered by the window \"%s\" of %s",
+	    what, window->title, window->root ? window->root->package : "the system");
 }
 
 bool
@@ -242,7 +246,8 @@ cd_node_at(const struct cd_tree *tree, struct cd_point point)
 		if (!touched)
 			continue;
 		/* A later empty container, such as an overlay's host, lets the touch through. */
-		for (const struct cd_node *node = window->root; node && node < window->root->end; node++)
+		for (const struct cd_node *node = window->root; node && node < window->root->end;
+		     node++)
 			if (cd_rect_holds(node->bounds, point) &&
 			    (!found || cd_node_within(node, found) || node->flags & TAKES_TAPS ||
 			        (!cd_node_up(found, TAKES_TAPS) && *cd_node_label(node))))

@@ -210,8 +210,8 @@ cd_tree_parse_dump(
 	size_t line = blank_lines + XML_GetCurrentLineNumber(reader.parser);
 	XML_ParserFree(reader.parser);
 	if (reader.problem)
-		return cd_fail(job, CD_E_INPUT, "adb exec-out uiautomator dump /dev/tty", "%s:%zu: %s",
-		    name, line, reader.problem);
+		return cd_fail(job, CD_E_INPUT, "adb exec-out uiautomator dump /dev/tty",
+		    "%s:%zu: %s", name, line, reader.problem);
 	*CD_PUSH(job->arena, reader.starts, reader.start_count) = tree->count;
 	cd_tree_link(job->arena, tree, reader.starts);
 	return true;

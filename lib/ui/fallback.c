@@ -42,7 +42,8 @@ past(const char *text, const char *mark)
 static bool
 read_display(struct cd_job *job, const char *answer, struct cd_tree *tree)
 {
-	const char *size = past(answer, "Override size: "), *dpi = past(answer, "Override density: ");
+	const char *size = past(answer, "Override size: "),
+	           *dpi = past(answer, "Override density: ");
 	int sides[2];
 
 	if (!read_numbers(size ? size : past(answer, "Physical size: "), sides, 2) ||
@@ -97,7 +98,8 @@ apply_focus(struct cd_arena *arena, const char *windows, struct cd_tree *tree)
 		return;
 	}
 
-	struct cd_list words = cd_split(arena, cd_strndup(arena, focus, strcspn(focus, "}\n")), " ");
+	struct cd_list words =
+	    cd_split(arena, cd_strndup(arena, focus, strcspn(focus, "}\n")), " ");
 	const char *rest = words.count == 3 && strchr(words.items[2], '/')
 	    ? cd_after(words.items[2], tree->windows[0].root->package)
 	    : "/";
@@ -141,13 +143,15 @@ read_once(struct cd_job *job, const struct cd_ui *ui, struct cd_tree *tree)
 		return false;
 
 	const char *said = cd_trim(job->arena, cd_buf_str(&results[DUMP].out));
-	const char *xml = cd_buf_str(&results[XML].out), *windows = cd_buf_str(&results[WINDOWS].out);
+	const char *xml = cd_buf_str(&results[XML].out),
+	           *windows = cd_buf_str(&results[WINDOWS].out);
 	if (results[XML].status != 0 && strstr(said, "null root node"))
 		xml = "<hierarchy/>";
 	else if (results[XML].status != 0)
 		return explain_no_dump(job, ui, said);
 	if (!cd_tree_parse_dump(job, "uiautomator's dump", xml, strlen(xml), tree))
-		return cd_fail(job, CD_E_UNEXPECTED, "cd-helper start", "%s", cd_error_message(job));
+		return cd_fail(
+		    job, CD_E_UNEXPECTED, "cd-helper start", "%s", cd_error_message(job));
 	apply_focus(job->arena, windows, tree);
 	tree->hash = cd_hash_text(tree->window_count ? (uint64_t)tree->windows[0].id : 0, xml);
 	add_keyboard(job->arena, windows, tree);
@@ -193,7 +197,8 @@ add_text(struct cd_buf *script, const char *text)
 		size_t len = trap ? (size_t)(trap - text) + 1 : strlen(text);
 
 		cd_buf_printf(script, "input text %s%s",
-		    cd_quote(script->arena, cd_strndup(script->arena, text, len)), trap ? " && " : "");
+		    cd_quote(script->arena, cd_strndup(script->arena, text, len)),
+		    trap ? " && " : "");
 		text += len;
 	}
 }
@@ -285,7 +290,8 @@ capture_service(struct cd_job *job, const char **service)
 
 	const char *id = past(cd_buf_str(&displays.out), "displayId=0, uniqueId='local:");
 	int digits = id ? (int)strspn(id, "0123456789") : 0;
-	*service = digits ? cd_fmt(job, "exec:screencap -p -d %.*s", digits, id) : "exec:screencap -p";
+	*service =
+	    digits ? cd_fmt(job, "exec:screencap -p -d %.*s", digits, id) : "exec:screencap -p";
 	return true;
 }
 
@@ -297,16 +303,18 @@ cd_fallback_capture(struct cd_job *job, const void **png, size_t *len)
 	const char *service;
 	struct cd_buf out;
 
-	if (!capture_service(job, &service) || !cd_adb_read_service(job, service, LARGEST_PNG, &out))
+	if (!capture_service(job, &service) ||
+	    !cd_adb_read_service(job, service, LARGEST_PNG, &out))
 		return false;
 
 	/* A warning about several displays may come first. */
 	const char *start = strstr(cd_buf_str(&out), signature);
 	if (!start)
-		return cd_fail(job, CD_E_UNEXPECTED, "cd-helper start", "screencap gave no PNG: %.200s",
-		    cd_trim(job->arena, out.data));
+		return cd_fail(job, CD_E_UNEXPECTED, "cd-helper start",
+		    "screencap gave no PNG: %.200s", cd_trim(job->arena, out.data));
 	*png = start;
 	*len = out.len - (size_t)(start - out.data);
 	return memcmp(out.data + out.len - MARK, last, MARK) == 0 ||
-	    cd_fail(job, CD_E_CLOSED, "cd-shot", "the screenshot was cut off after %zu bytes", *len);
+	    cd_fail(
+	        job, CD_E_CLOSED, "cd-shot", "the screenshot was cut off after %zu bytes", *len);
 }

@@ -1,7 +1,6 @@
 #include "ui/gesture.h"
 
 enum {
-	LONG_PRESS_MS = 1100, /* over the 1 s that some devices are set to; the default is 0.4 s */
 	BETWEEN_TAPS_MS = 80, /* a double tap needs from 40 to 300 */
 	REST_MS = 120,        /* velocity trackers look back 100 ms */
 	SCROLL_MS = 120,
@@ -15,10 +14,12 @@ cd_tap(struct cd_job *job, struct cd_ui *ui, enum cd_tap_kind kind, struct cd_po
     const struct cd_tree *before, struct cd_tree *after)
 {
 	const struct cd_input tap = { CD_INPUT_STROKE, point, point,
-		.hold_ms = kind == CD_TAP_LONG ? LONG_PRESS_MS : 0 };
-	const struct cd_input inputs[] = { tap, { CD_INPUT_PAUSE, .hold_ms = BETWEEN_TAPS_MS }, tap };
+		.hold_ms = kind == CD_TAP_LONG ? CD_LONG_PRESS_MS : 0 };
+	const struct cd_input inputs[] = { tap, { CD_INPUT_PAUSE, .hold_ms = BETWEEN_TAPS_MS },
+		tap };
 
-	return cd_ui_act(job, ui, inputs, kind == CD_TAP_DOUBLE ? CD_COUNT(inputs) : 1, before, after);
+	return cd_ui_act(
+	    job, ui, inputs, kind == CD_TAP_DOUBLE ? CD_COUNT(inputs) : 1, before, after);
 }
 
 struct cd_input
@@ -51,7 +52,8 @@ cd_scrolls_sideways(const struct cd_node *scroller)
 		return false;
 	/* Android does not say; children that all stand in one row do. */
 	for (const struct cd_node *child = first->end; child < scroller->end; child = child->end)
-		if (child->bounds.top >= first->bounds.bottom || child->bounds.left < first->bounds.right)
+		if (child->bounds.top >= first->bounds.bottom ||
+		    child->bounds.left < first->bounds.right)
 			return false;
 	return true;
 }
@@ -74,6 +76,22 @@ cd_main_scroller(const struct cd_tree *tree, enum cd_direction direction)
 	return best;
 }
 
+const struct cd_node *
+cd_swipe_target(const struct cd_node *node, enum cd_direction direction)
+{
+	const struct cd_node *scroller = cd_node_up(node, CD_NODE_SCROLLABLE), *row = node;
+
+	if (scroller &&
+	    (scroller == node || cd_scrolls_sideways(scroller) == (direction >= CD_LEFT)))
+		return scroller;
+	/* The widest part of the row that is still about as high as the node. */
+	while (row->parent && row->parent != scroller &&
+	    row->parent->bounds.bottom - row->parent->bounds.top <=
+	        (int64_t)4 * (node->bounds.bottom - node->bounds.top))
+		row = row->parent;
+	return row;
+}
+
 bool
 cd_press(struct cd_job *job, struct cd_ui *ui, int code, int times, const struct cd_tree *before,
     struct cd_tree *after)
@@ -92,8 +110,8 @@ cd_hide_keyboard(struct cd_job *job, struct cd_ui *ui, struct cd_tree *tree)
 		return false;
 	for (int64_t give_up = cd_now() + KEYBOARD_GONE_MS; cd_tree_keyboard(tree);) {
 		if (cd_now() >= give_up)
-			return cd_fail(
-			    job, CD_E_READ_BACK, "cd-screen", "the keyboard still shows after Back");
+			return cd_fail(job, CD_E_READ_BACK, "cd-screen",
+			    "the keyboard still shows after Back");
 		if (!cd_ui_await_change(job, ui, give_up - cd_now(), tree))
 			return false;
 	}

@@ -4,6 +4,9 @@
 
 #include "ui/ui.h"
 
+/* Android takes 400 ms for a long press (500 before API 31), and Flutter 500. */
+enum { CD_LONG_PRESS_MS = 800 };
+
 enum cd_tap_kind { CD_TAP_SINGLE, CD_TAP_LONG, CD_TAP_DOUBLE };
 
 bool cd_tap(struct cd_job *job, struct cd_ui *ui, enum cd_tap_kind kind, struct cd_point point,
@@ -20,6 +23,9 @@ struct cd_input cd_scroll_input(struct cd_rect area, enum cd_direction direction
 bool cd_scrolls_sideways(const struct cd_node *scroller);
 /* The largest shown node that scrolls along that axis, in the topmost window with one, or NULL. */
 const struct cd_node *cd_main_scroller(const struct cd_tree *tree, enum cd_direction direction);
+/* What to stroke across for a swipe on a node: the list that it is or is in, if that scrolls along
+ * this axis; else its row, as for a swipe to dismiss. */
+const struct cd_node *cd_swipe_target(const struct cd_node *node, enum cd_direction direction);
 /* Where to stroke to scroll a node (or the screen, for NULL): its part that nothing covers. */
 struct cd_rect cd_scroll_area(const struct cd_tree *tree, const struct cd_node *scroller);
 

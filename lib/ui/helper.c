@@ -82,8 +82,8 @@ recent_failure(struct cd_job *job, const char **reason)
 		return false;
 
 	int64_t age = cd_wall_now() - cd_json_get_int(saved, "at", 0);
-	*reason =
-	    age >= 0 && age < RETRY_AFTER_MS ? cd_json_get_string(job->arena, saved, "reason") : NULL;
+	*reason = age >= 0 && age < RETRY_AFTER_MS ? cd_json_get_string(job->arena, saved, "reason")
+	                                           : NULL;
 	return true;
 }
 
@@ -109,7 +109,8 @@ start_locked(struct cd_job *job, struct cd_ui *ui)
 		return fall_back(ui,
 		    "another program (Maestro, Appium, a UI test or uiautomator) holds the device's "
 		    "only UiAutomation connection");
-	fall_back(ui, cd_fmt(job, "the helper did not start: %s", *answer ? answer : "no word why"));
+	fall_back(
+	    ui, cd_fmt(job, "the helper did not start: %s", *answer ? answer : "no word why"));
 	return cd_state_write(job, cd_device_file(job, FAILURE_FILE), FAILURE_VERSION,
 	    CD_FIELDS(CD_INT("at", cd_wall_now()), CD_STR("reason", ui->reason)));
 }

@@ -3,7 +3,8 @@
 
 enum { SAME = 0, UNLIKE = 100, TOO_UNLIKE = 70, COMPARED = 64 };
 
-/* From SAME to UNLIKE. One text inside the other is nearer than any misspelling of the same size. */
+/* From SAME to UNLIKE. One text inside the other is nearer than any misspelling of the same size.
+ */
 static size_t
 unlikeness(const char *wanted, const char *value)
 {
@@ -14,7 +15,8 @@ unlikeness(const char *wanted, const char *value)
 		return UNLIKE;
 
 	size_t share = cd_edit_distance(wanted, value) * UNLIKE / longer;
-	return strstr(value, wanted) || (value_len > 2 && strstr(wanted, value)) ? share / 4 : share;
+	return strstr(value, wanted) || (value_len > 2 && strstr(wanted, value)) ? share / 4
+	                                                                         : share;
 }
 
 struct cd_nodes
@@ -24,14 +26,14 @@ cd_nearest_nodes(
 	struct cd_nodes best = { CD_NEW(arena, const struct cd_node *, limit + 1) };
 	size_t *scores = CD_NEW(arena, size_t, limit + 1);
 
-	wanted = cd_fold(arena, wanted);
+	wanted = cd_caseless(arena, wanted);
 	for (const struct cd_node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
 		const char *values[] = { node->text, node->description, node->hint,
 			cd_node_short_id(node) };
 		size_t score = UNLIKE, at = best.count;
 
 		for (size_t i = 0; i < CD_COUNT(values); i++) {
-			size_t own = unlikeness(wanted, cd_fold(arena, values[i]));
+			size_t own = unlikeness(wanted, cd_caseless(arena, values[i]));
 
 			score = own < score ? own : score;
 		}
@@ -70,9 +72,10 @@ cd_miss_advice(const struct cd_tree *tree, bool by_id)
 		if (cd_is_opaque_web(node))
 			advice = "A WebView here shows no tree; look with cd-shot";
 		if (by_id && !advice && strstr(node->class_name, "ComposeView"))
-			advice = "Compose shows a testTag as an id only under "
-			         "Modifier.semantics { testTagsAsResourceId = true }, which each dialog "
-			         "needs again";
+			advice =
+			    "Compose shows a testTag as an id only under "
+			    "Modifier.semantics { testTagsAsResourceId = true }, which each dialog "
+			    "needs again";
 	}
 	return advice;
 }

@@ -62,9 +62,10 @@ add_text(struct cd_arena *arena, struct cd_element *element, const char *text)
 static void
 add_labels(struct cd_arena *arena, struct cd_element *element, const struct cd_node *node)
 {
-	const char *labels[] = { node == element->node && element->role == CD_ROLE_EDIT ? ""
-		                                                                        : node->text,
-		node->description, node->hint };
+	const char *labels[] = {
+		node == element->node && element->role == CD_ROLE_EDIT ? "" : node->text,
+		node->description, node->hint
+	};
 
 	for (size_t i = 0; i < CD_COUNT(labels); i++) {
 		const char *label = cd_squeeze(arena, labels[i]);
@@ -164,7 +165,8 @@ row_label(const struct cd_outline *outline, size_t at)
 		int middle = cd_rect_centre(node->bounds).y;
 
 		if (i != at && other->texts.count && other->role != CD_ROLE_EDIT &&
-		    other->role != CD_ROLE_SLIDER && bounds.top <= middle && middle < bounds.bottom &&
+		    other->role != CD_ROLE_SLIDER && bounds.top <= middle &&
+		    middle < bounds.bottom &&
 		    (other->role == CD_ROLE_TEXT || cd_node_within(node, other->node)))
 			return other->texts.items[0];
 	}
@@ -194,16 +196,16 @@ part_twins(struct cd_arena *arena, struct cd_outline *outline)
 	qsort(sorted, outline->count, sizeof(struct cd_element *), by_identity);
 	for (size_t i = 1; i < outline->count; i++)
 		if (sorted[i]->identity == sorted[i - 1]->identity)
-			twin[sorted[i] - outline->elements] = twin[sorted[i - 1] - outline->elements] =
-			    true;
+			twin[sorted[i] - outline->elements] =
+			    twin[sorted[i - 1] - outline->elements] = true;
 	for (size_t i = 0; i < outline->count; i++) {
 		struct cd_element *element = &outline->elements[i];
 		const struct cd_node *node = element->node;
 		const int place[] = { node->bounds.left, node->bounds.top, node->depth };
 
 		if (twin[i])
-			element->identity =
-			    cd_hash_bytes(cd_hash_text(element->identity, heading), place, sizeof(place));
+			element->identity = cd_hash_bytes(
+			    cd_hash_text(element->identity, heading), place, sizeof(place));
 		else if (element->texts.count && element->role != CD_ROLE_EDIT)
 			heading = element->texts.items[0];
 	}

@@ -39,8 +39,8 @@ cd_refs_save(struct cd_job *job, const struct cd_refs *refs)
 	struct cd_buf packed = { .arena = job->arena };
 
 	for (const struct cd_told *told = refs->items; told < refs->items + refs->count; told++)
-		cd_buf_printf(&packed, "%x %" PRIx64 " %" PRIx32 " %" PRIx32 " ", (unsigned)told->ref,
-		    told->identity, told->words, told->place);
+		cd_buf_printf(&packed, "%x %" PRIx64 " %" PRIx32 " %" PRIx32 " ",
+		    (unsigned)told->ref, told->identity, told->words, told->place);
 	return cd_equal(cd_buf_str(&packed), refs->saved) ||
 	    cd_state_write(job, cd_device_file(job, "refs.json"), VERSION,
 	        CD_FIELDS(CD_INT("next", refs->next), CD_STR("refs", packed.data)));

@@ -81,7 +81,8 @@ cd_element_line(struct cd_arena *arena, const struct cd_outline *outline,
 {
 	struct cd_buf line = { .arena = arena };
 	struct cd_rect bounds = element->node->bounds;
-	struct cd_point centre = cd_rect_centre(cd_rect_overlap(bounds, cd_tree_rect(outline->tree)));
+	struct cd_point centre =
+	    cd_rect_centre(cd_rect_overlap(bounds, cd_tree_rect(outline->tree)));
 
 	if (!(options & CD_LINE_NO_REF))
 		cd_buf_printf(&line, "[%d] ", element->ref);
@@ -144,7 +145,8 @@ cd_outline_notes(struct cd_arena *arena, const struct cd_outline *outline)
 	} cases[] = {
 		{ tree->flags & CD_TREE_RESTLESS, "still changing" },
 		{ tree->flags & CD_TREE_STALLED, "an app is not responding; see cd-triage" },
-		{ tree->flags & CD_TREE_INCOMPLETE, "the focused window is missing from this read" },
+		{ tree->flags & CD_TREE_INCOMPLETE,
+		    "the focused window is missing from this read" },
 		{ tree->flags & CD_TREE_TRUNCATED,
 		    "truncated at 20000 nodes, 500 levels or 8 s; cd-shot shows the rest" },
 		{ outline->count == 0, "nothing to read; look with cd-shot" },

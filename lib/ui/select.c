@@ -42,7 +42,8 @@ words_match(const struct query *query, const struct cd_node *node)
 
 	for (size_t i = 0; i < CD_COUNT(values); i++) {
 		has_text = has_text || reads(query, values[i], query->text);
-		has_part = has_part || strstr(cd_fold(query->arena, values[i]), query->contains);
+		has_part =
+		    has_part || strstr(cd_caseless(query->arena, values[i]), query->contains);
 	}
 	return has_text && has_part &&
 	    (!query->description || reads(query, node->description, query->description));
@@ -72,7 +73,7 @@ select_in_form(struct cd_arena *arena, const struct cd_tree *tree,
 	const struct query query = { arena, tree, selector, normal,
 		.text = selector->text ? normal(arena, selector->text) : NULL,
 		.description = selector->description ? normal(arena, selector->description) : NULL,
-		.contains = selector->contains ? cd_fold(arena, selector->contains) : NULL };
+		.contains = selector->contains ? cd_caseless(arena, selector->contains) : NULL };
 	struct cd_nodes found = { 0 };
 
 	for (const struct cd_node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
@@ -92,7 +93,7 @@ cd_select(struct cd_arena *arena, const struct cd_tree *tree, const struct cd_se
 
 	return found.count || !(selector->text || selector->description)
 	    ? found
-	    : select_in_form(arena, tree, selector, cd_fold);
+	    : select_in_form(arena, tree, selector, cd_caseless);
 }
 
 /* The text field that a node is or is inside, or the only one that it or its parent holds. */
@@ -155,7 +156,8 @@ cd_select_distinct(
 	size_t kept = 0;
 
 	for (size_t i = 0; i < found.count; i++) {
-		const struct cd_node *field = selector->wants_field ? field_of(found.items[i]) : NULL;
+		const struct cd_node *field =
+		    selector->wants_field ? field_of(found.items[i]) : NULL;
 		const struct cd_node *node = field ? field : found.items[i];
 		bool *control_taken = &taken[control_of(tree, node) - tree->nodes];
 
@@ -172,6 +174,15 @@ cd_select_distinct(
 	return found;
 }
 
+bool
+cd_select_fields(
+    struct cd_arena *arena, const struct cd_tree *tree, const struct cd_selector *selector)
+{
+	struct cd_nodes found = cd_select_distinct(arena, tree, selector);
+
+	return found.count && is_field(tree, found.items[0]);
+}
+
 const char *
 cd_selector_text(struct cd_arena *arena, const struct cd_selector *selector)
 {
@@ -185,9 +196,11 @@ cd_selector_text(struct cd_arena *arena, const struct cd_selector *selector)
 	for (size_t i = 0; i < CD_COUNT(names); i++)
 		if (values[i])
 			cd_list_add(arena, &parts,
-			    cd_format(arena, "%s %s", names[i], cd_quoted(arena, values[i], SIZE_MAX)));
+			    cd_format(
+			        arena, "%s %s", names[i], cd_quoted(arena, values[i], SIZE_MAX)));
 	if (selector->has_index)
-		cd_list_add(arena, &parts, cd_format(arena, "index %lld", (long long)selector->index));
+		cd_list_add(
+		    arena, &parts, cd_format(arena, "index %lld", (long long)selector->index));
 	return parts.count ? cd_join(arena, parts.items, " ") : "anything";
 }
 
@@ -202,7 +215,8 @@ list_nodes(struct cd_arena *arena, struct cd_nodes nodes, bool numbered)
 		cd_buf_puts(&list, i ? "; " : "");
 		if (numbered)
 			cd_buf_printf(&list, "%zu: ", i);
-		cd_buf_printf(&list, "%s @%d,%d", cd_node_line(arena, nodes.items[i]), centre.x, centre.y);
+		cd_buf_printf(
+		    &list, "%s @%d,%d", cd_node_line(arena, nodes.items[i]), centre.x, centre.y);
 	}
 	if (nodes.count > MOST_LISTED)
 		cd_buf_printf(&list, "; and %zu more", nodes.count - MOST_LISTED);
@@ -248,7 +262,8 @@ cd_select_one(struct cd_job *job, const struct cd_tree *tree, const struct cd_se
 	if (!found.count)
 		return cd_fail_no_match(job, tree, selector);
 	if (selector->has_index && (size_t)selector->index >= found.count)
-		return cd_fail(job, CD_E_NOT_FOUND, "cd-screen", "nothing matches %s; there are only: %s",
+		return cd_fail(job, CD_E_NOT_FOUND, "cd-screen",
+		    "nothing matches %s; there are only: %s",
 		    cd_selector_text(job->arena, selector), list_nodes(job->arena, found, true));
 	if (found.count > 1 && !selector->has_index) {
 		struct cd_selector indexed = *selector;

@@ -42,6 +42,9 @@ struct cd_nodes cd_select(
  * while another is not. */
 struct cd_nodes cd_select_distinct(
     struct cd_arena *arena, const struct cd_tree *tree, const struct cd_selector *selector);
+/* Whether any of those is a text field. */
+bool cd_select_fields(
+    struct cd_arena *arena, const struct cd_tree *tree, const struct cd_selector *selector);
 /* Exactly one of those. Several are CD_E_AMBIGUOUS, listing them; none is CD_E_NOT_FOUND, listing
  * the nearest; a ref whose element has changed or gone is CD_E_STALE. */
 bool cd_select_one(struct cd_job *job, const struct cd_tree *tree,

@@ -25,4 +25,16 @@ struct cd_mark {
 bool cd_shot_mark(
     struct cd_job *job, struct cd_shot *shot, const struct cd_mark *marks, size_t count);
 
+/* Shrink a shot until it fits, in base64, into the 1 MiB that some MCP clients allow. */
+bool cd_shot_fit(struct cd_job *job, struct cd_shot *shot);
+
+/* Whether a file's name asks for a JPEG. */
+bool cd_shot_is_jpeg(struct cd_job *job, const char *path);
+/* Write the file and its `shot` record, and remember its scale in the device's CD_SHOT_FILE. */
+#define CD_SHOT_FILE "shot.json"
+enum { CD_SHOT_VERSION = 1 };
+bool cd_shot_save(struct cd_job *job, const struct cd_shot *shot, const char *path);
+/* Turn a point of the last saved picture into one of the screen, unless that has since turned. */
+bool cd_from_picture(struct cd_job *job, const struct cd_tree *tree, struct cd_point *point);
+
 #endif

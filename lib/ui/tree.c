@@ -37,7 +37,8 @@ cd_rect_overlap(struct cd_rect a, struct cd_rect b)
 int64_t
 cd_rect_area(struct cd_rect rect)
 {
-	return cd_rect_empty(rect) ? 0 : (int64_t)(rect.right - rect.left) * (rect.bottom - rect.top);
+	return cd_rect_empty(rect) ? 0
+	                           : (int64_t)(rect.right - rect.left) * (rect.bottom - rect.top);
 }
 
 struct cd_point
@@ -101,8 +102,9 @@ cd_tree_rect(const struct cd_tree *tree)
 int
 cd_tree_dp(const struct cd_tree *tree, int dp)
 {
-	return tree->density ? dp * tree->density / BASE_DENSITY
-	                     : (int)((int64_t)dp * smaller(tree->width, tree->height) / USUAL_WIDTH_DP);
+	return tree->density
+	    ? dp * tree->density / BASE_DENSITY
+	    : (int)((int64_t)dp * smaller(tree->width, tree->height) / USUAL_WIDTH_DP);
 }
 
 bool
@@ -208,7 +210,8 @@ cd_tree_link(struct cd_arena *arena, struct cd_tree *tree, const size_t *starts)
 	if (!tree->nodes)
 		tree->nodes = CD_NEW(arena, struct cd_node, 1);
 	for (size_t i = 0; i < tree->window_count; i++)
-		link_window(&tree->windows[i], tree->nodes + starts[i], tree->nodes + starts[i + 1]);
+		link_window(
+		    &tree->windows[i], tree->nodes + starts[i], tree->nodes + starts[i + 1]);
 }
 
 uint64_t

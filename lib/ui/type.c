@@ -69,7 +69,8 @@ cd_focus_field(
 	focused = cd_tree_focused_field(tree);
 
 	/* A search bar often hands the focus to a field that its tap has brought up. */
-	const struct cd_node *again = field->flags & CD_NODE_EDITABLE ? find_again(field, tree) : NULL;
+	const struct cd_node *again =
+	    field->flags & CD_NODE_EDITABLE ? find_again(field, tree) : NULL;
 	if (focused &&
 	    (again ? again == focused : !was_focused || find_again(was_focused, tree) != focused))
 		return true;
@@ -142,9 +143,10 @@ send_as_input(struct cd_job *job, struct cd_ui *ui, const struct cd_typing *typi
 		inputs[count++] =
 		    (struct cd_input){ CD_INPUT_KEY, .key_code = KEY_FORWARD_DELETE, .times = old };
 	if (*typing->text)
-		inputs[count++] = (struct cd_input){ cd_typable_by_keys(typing->text) ? CD_INPUT_KEYS
-			                                                              : CD_INPUT_PASTE,
-			.text = typing->text };
+		inputs[count++] =
+		    (struct cd_input){ cd_typable_by_keys(typing->text) ? CD_INPUT_KEYS
+			                                                : CD_INPUT_PASTE,
+			    .text = typing->text };
 	return !count || cd_ui_act(job, ui, inputs, count, tree, tree);
 }
 
@@ -169,10 +171,11 @@ type_and_check(struct cd_job *job, struct cd_ui *ui, const struct plan *plan, st
 			return false;
 		if (read_back(job, plan, tree))
 			return true;
-		/* Only a field that took no notice is typed into: else the text would go in twice. */
+		/* Only a field that took no notice is typed into: else the text would go in twice.
+		 */
 		field = find_again(plan->field, tree);
-		if (!cd_equal(field->text, plan->field->text) || field != cd_tree_focused_field(tree) ||
-		    !(by_keys || may_paste))
+		if (!cd_equal(field->text, plan->field->text) ||
+		    field != cd_tree_focused_field(tree) || !(by_keys || may_paste))
 			return fail_read_back(job, plan, field->text);
 	}
 	if (!send_as_input(job, ui, typing, field, tree))
@@ -217,4 +220,26 @@ cd_type(struct cd_job *job, struct cd_ui *ui, struct cd_typing *typing, struct c
 	if (!plan.hidden && !plan.may_be_empty && cd_equal(plan.expected, field->text))
 		return read_back(job, &plan, tree);
 	return type_and_check(job, ui, &plan, tree);
+}
+
+void
+cd_hide_secret(struct cd_arena *arena, struct cd_tree *tree, const char *secret)
+{
+	const struct cd_node *field = cd_tree_focused_field(tree);
+
+	for (struct cd_node *node = tree->nodes; *secret && node < tree->nodes + tree->count;
+	     node++) {
+		const char **texts[] = { &node->text, &node->description, &node->error };
+
+		/* A field may have reformatted it, and shows a password's last character for a
+		 * while. */
+		for (size_t i = 0; i < CD_COUNT(texts); i++)
+			if (strstr(*texts[i], secret) ||
+			    (i == 0 && *node->text && node->flags & CD_NODE_EDITABLE &&
+			        (node->flags & CD_NODE_PASSWORD ||
+			            (node == field && *cd_bare(arena, secret) &&
+			                strstr(
+			                    cd_bare(arena, node->text), cd_bare(arena, secret))))))
+				*texts[i] = "•••";
+	}
 }

@@ -34,4 +34,7 @@ bool cd_focus_field(
  * CD_E_UNSUPPORTED, before anything is sent. */
 bool cd_type(struct cd_job *job, struct cd_ui *ui, struct cd_typing *typing, struct cd_tree *tree);
 
+/* Mask a typed secret wherever the tree shows it, as a field that is no password field does. */
+void cd_hide_secret(struct cd_arena *arena, struct cd_tree *tree, const char *secret);
+
 #endif

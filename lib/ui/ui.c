@@ -61,7 +61,8 @@ run(struct cd_job *job, struct cd_ui *ui, const struct cd_input *inputs, size_t 
 		return false;
 
 	const int64_t numbers[] = { look.when, look.options, (int64_t)look.before,
-		in_time(job, look.first_ms), look.quiet_ms, in_time(job, look.cap_ms), (int64_t)count };
+		in_time(job, look.first_ms), look.quiet_ms, in_time(job, look.cap_ms),
+		(int64_t)count };
 	for (size_t i = 0; i < CD_COUNT(numbers); i++)
 		cd_wire_put(&request, numbers[i]);
 	for (size_t i = 0; i < count; i++)
@@ -70,7 +71,8 @@ run(struct cd_job *job, struct cd_ui *ui, const struct cd_input *inputs, size_t 
 		return false;
 	if (ui->path == CD_UI_FALLBACK)
 		return run_fallback(job, ui, inputs, count, &look, tree);
-	return look.when == LOOK_NOT ? cd_wire_finish(job, &reply) : cd_wire_tree(job, &reply, tree);
+	return look.when == LOOK_NOT ? cd_wire_finish(job, &reply)
+	                             : cd_wire_tree(job, &reply, tree);
 }
 
 static struct look
@@ -118,7 +120,8 @@ cd_ui_await_change(struct cd_job *job, struct cd_ui *ui, int64_t ms, struct cd_t
 {
 	ms = ms < 0 ? 0 : ms < LONGEST_AWAIT_MS ? ms : LONGEST_AWAIT_MS;
 	return run(job, ui, NULL, 0,
-	    (struct look){ LOOK_SETTLED, .before = tree->hash, .first_ms = ms, .cap_ms = ms }, tree);
+	    (struct look){ LOOK_SETTLED, .before = tree->hash, .first_ms = ms, .cap_ms = ms },
+	    tree);
 }
 
 bool

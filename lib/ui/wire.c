@@ -126,8 +126,8 @@ cd_wire_exchange(struct cd_job *job, int fd, struct cd_buf *request, struct cd_r
 		return true;
 	if (status == REFUSED)
 		return cd_fail(job, CD_E_INPUT_REFUSED, "cd-screen", "%s", cd_wire_text(reply));
-	return cd_fail(job, status == ENDING ? CD_E_HELPER_ENDING : CD_E_HELPER, "cd-helper release",
-	    "the helper says: %s", cd_wire_text(reply));
+	return cd_fail(job, status == ENDING ? CD_E_HELPER_ENDING : CD_E_HELPER,
+	    "cd-helper release", "the helper says: %s", cd_wire_text(reply));
 }
 
 struct decoder {
@@ -228,8 +228,8 @@ read_toast(struct decoder *in, struct cd_window *window)
 bool
 cd_wire_tree(struct cd_job *job, struct cd_reply *reply, struct cd_tree *tree)
 {
-	static void (*const sections[])(struct decoder *, struct cd_window *) = { read_window,
-		read_toast };
+	static void (*const sections[])(
+	    struct decoder *, struct cd_window *) = { read_window, read_toast };
 	struct cd_tree read = { .via = "helper" };
 	struct decoder in = { job->arena, reply, &read };
 	size_t *starts = NULL, start_count = 0;

@@ -40,7 +40,7 @@ cd_squeeze(struct cd_arena *arena, const char *text)
 }
 
 const char *
-cd_fold(struct cd_arena *arena, const char *text)
+cd_caseless(struct cd_arena *arena, const char *text)
 {
 	utf8proc_uint8_t *mapped;
 
@@ -58,7 +58,7 @@ cd_fold(struct cd_arena *arena, const char *text)
 const char *
 cd_bare(struct cd_arena *arena, const char *text)
 {
-	char *bare = cd_strdup(arena, cd_fold(arena, text)), *out = bare;
+	char *bare = cd_strdup(arena, cd_caseless(arena, text)), *out = bare;
 
 	for (const char *at = bare; *at; at++)
 		if (*at & 0x80 || isalnum((unsigned char)*at))

@@ -7,7 +7,7 @@
 /* Text with each run of white space as one space, and none at its ends. May return `text`. */
 const char *cd_squeeze(struct cd_arena *arena, const char *text);
 /* The same with its case folded and its accents composed. */
-const char *cd_fold(struct cd_arena *arena, const char *text);
+const char *cd_caseless(struct cd_arena *arena, const char *text);
 /* Its letters, digits and symbols alone, folded: what a formatting field leaves unchanged. */
 const char *cd_bare(struct cd_arena *arena, const char *text);
 /* Its length as Java counts it. */
