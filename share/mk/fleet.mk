@@ -1,6 +1,7 @@
 # The fleet and machine tools: cd-setup's libraries, the profiles and the identity probe.
 
 PKGS_BUILD += libexpat1-dev libzip-dev libssl-dev curl
+PKGS_TEST += zip bsdutils
 LIBS += expat libzip libcrypto
 DATA += $(patsubst %,$(SHARE)/%,$(wildcard profiles/*.json)) $(SHARE)/identity.apk
 
