@@ -39,7 +39,9 @@ cd_node_role(const struct cd_node *node)
 	if (node->flags & CD_NODE_SCROLLABLE ||
 	    class_has(node, CD_LIST("RecyclerView", "ListView", "GridView")))
 		return CD_ROLE_LIST;
-	if (takes_taps || class_has(node, CD_LIST("Button")))
+	/* Compose says of the tab that is selected, and of no other, that it takes no taps. */
+	if (takes_taps || class_has(node, CD_LIST("Button")) ||
+	    (node->flags & CD_NODE_SELECTED && node->end > node + 1))
 		return CD_ROLE_BUTTON;
 	return class_has(node, CD_LIST("Image")) ? CD_ROLE_IMAGE : CD_ROLE_TEXT;
 }

@@ -2,7 +2,7 @@
 #include "ui/outline.h"
 #include "ui/select.h"
 
-enum { LONGEST_TEXT = 2000, LONGEST_IN_MESSAGE = 80, DEEPEST_INDENT = 8 };
+enum { LONGEST_TEXT = 8000, LONGEST_IN_MESSAGE = 80, DEEPEST_INDENT = 8 };
 
 /* Obfuscated and generated ids tell a reader nothing. */
 static bool
@@ -75,6 +75,15 @@ put_state(struct cd_buf *line, const struct cd_tree *tree, const struct cd_eleme
 	put_quoted(line, " error ", node->error, LONGEST_TEXT);
 }
 
+/* A place is a third of a line's tokens. A model taps by ref, and needs the place only of a control
+ * that has nothing else to be known by. */
+static bool
+needs_place(const struct cd_element *element)
+{
+	return element->role >= CD_ROLE_BUTTON &&
+	    (!(element->texts.count || element->hint) || !cd_equal(cd_env("CD_OUTLINE"), "brief"));
+}
+
 const char *
 cd_element_line(struct cd_arena *arena, const struct cd_outline *outline,
     const struct cd_element *element, unsigned options)
@@ -88,7 +97,7 @@ cd_element_line(struct cd_arena *arena, const struct cd_outline *outline,
 		cd_buf_printf(&line, "[%d] ", element->ref);
 	put_words(&line, element, LONGEST_TEXT);
 	if (element->role != CD_ROLE_TOAST && !(options & CD_LINE_NO_PLACE)) {
-		if (element->role >= CD_ROLE_BUTTON || options & CD_LINE_BOUNDS)
+		if (needs_place(element) || options & CD_LINE_BOUNDS)
 			cd_buf_printf(&line, " @%d,%d", centre.x, centre.y);
 		if (options & CD_LINE_BOUNDS)
 			cd_buf_printf(&line, " %s", cd_rect_text(arena, bounds));
