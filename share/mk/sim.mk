@@ -10,7 +10,27 @@ SIM_JAVA := $(sort $(shell find share/sim/java helper-apk share/sample/app \
 SIM_RESOURCES := $(shell find share/sim/java -type f ! -name '*.java')
 QUICK_JVM := -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC
 
-DATA += $(SIM)/sim.jar
+# Phones are confined by means that only Linux has.
+ifeq ($(shell uname -s),Linux)
+PROGRAMS += $(BIN)/cd-sim
+DATA += $(addprefix $(SIM)/,sim.jar emulator spawner stub preload.so)
+endif
+
+$(BIN)/cd-sim: $(call objects,$(wildcard share/sim/host/*.c)) $(LIBCD) $(ARCHIVES)
+	@mkdir -p $(@D)
+	@$(LINK)
+
+# These are data, which a sanitized build shares, and most run where no sanitizer's library is.
+GUEST := share/sim/guest
+GUEST_COMMON := $(GUEST)/frame.c $(GUEST)/remote.c $(wildcard $(GUEST)/*.h)
+GUEST_CC = mkdir -p $(@D) && $(CC) -D_DEFAULT_SOURCE -O2 -s $(WARNINGS) -o $@ $(filter %.c,$^)
+
+$(SIM)/emulator: $(GUEST)/emulator.c $(GUEST_COMMON)
+	@$(GUEST_CC)
+$(SIM)/spawner $(SIM)/stub: $(SIM)/%: $(GUEST)/%.c $(GUEST_COMMON)
+	@$(GUEST_CC) -static -lutil
+$(SIM)/preload.so: $(GUEST)/preload.c $(GUEST_COMMON)
+	@$(GUEST_CC) -shared -fPIC -fvisibility=hidden -ldl
 
 $(SIM)/sim.jar: $(SIM_JAVA) $(SIM_RESOURCES)
 	@echo "JAVAC $@"

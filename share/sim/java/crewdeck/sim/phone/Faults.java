@@ -15,6 +15,12 @@ public final class Faults {
     public record Fault(String kind, Pattern pattern, String value, int times) {}
 
     private final List<Fault> armed = new ArrayList<>();
+    private final Faults shared;
+
+    /** `shared` are those that strike every machine, or null. */
+    public Faults(Faults shared) {
+        this.shared = shared;
+    }
 
     public synchronized void add(Fault fault) {
         armed.add(fault);
@@ -39,7 +45,15 @@ public final class Faults {
             }
             return Optional.of(fault);
         }
-        return Optional.empty();
+        return shared == null ? Optional.empty() : shared.take(kind, subject);
+    }
+
+    /** Wait for as long as a "slow" fault says, if one strikes. */
+    public void delay(String subject) throws InterruptedException {
+        Optional<Fault> slow = take("slow", subject);
+        if (slow.isPresent()) {
+            Thread.sleep(Long.parseLong(slow.get().value()));
+        }
     }
 
     public boolean strikes(String kind, String subject) {

@@ -27,6 +27,11 @@ public interface Machine {
     /** The phones that are running in this simulator, oldest first. */
     List<Phone> neighbours();
 
+    Shell shell();
+
+    /** Tell the history of something that the phone did. */
+    void note(String kind, String what);
+
     /** Drop the adb connection, end every shell, and come back as root or as the shell user. */
     void restartAdbd(boolean asRoot);
 

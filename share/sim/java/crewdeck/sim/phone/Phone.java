@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -93,6 +94,31 @@ public final class Phone {
     /** Run something short later, on the phone's one timer thread, unless it has shut down. */
     public Future<?> after(long ms, Threads.Task task) {
         return timer.schedule(() -> Threads.run(task), ms, TimeUnit.MILLISECONDS);
+    }
+
+    /** Run the command that a call names, unless a fault answers in its place. */
+    public int run(Call call) throws IOException, InterruptedException {
+        String name = call.words().get(0);
+        Command command = registry.commands.get(name);
+        if (command == null) {
+            return call.fail(127, name + ": inaccessible or not found");
+        }
+        // These are the C library's questions, not commands that anybody typed.
+        if (name.startsWith(":")) {
+            return command.run(call);
+        }
+        String line = String.join(" ", call.words());
+        machine.note("run", line);
+        faults.delay(line);
+        if (faults.strikes("ignore", line)) {
+            return 0;
+        }
+        Optional<Faults.Fault> fault = faults.take("reply", line);
+        if (fault.isPresent()) {
+            return call.say(fault.get().value());
+        }
+        fault = faults.take("fail", line);
+        return fault.isPresent() ? call.fail(1, fault.get().value()) : command.run(call);
     }
 
     public void boot() {

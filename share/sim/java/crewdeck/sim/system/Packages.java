@@ -87,6 +87,9 @@ public final class Packages extends Service {
                     granted, old == null ? now : old.firstInstallTime(), now);
             table.put(app.name(), app);
         }
+        if (old != null && !old.apks().equals(apks)) {
+            removeApks(old);
+        }
         Files.createDirectories(phone.storage.path(app.dataDir()));
         announce(old == null ? Change.ADDED : Change.REPLACED, app);
         return app;
@@ -102,8 +105,12 @@ public final class Packages extends Service {
         table.remove(app.name());
         announce(Change.REMOVED, app);
         Trees.remove(phone.storage.path(app.dataDir()));
-        for (String apk : app.apks()) {
-            Trees.remove(phone.storage.path(apk).getParent());
+        removeApks(app);
+    }
+
+    private void removeApks(Installed app) throws IOException {
+        if (!app.apks().isEmpty()) {
+            Trees.remove(phone.storage.path(app.apks().get(0)).getParent());
         }
     }
 

@@ -99,11 +99,13 @@ public final class Settings extends Service {
             case "get" -> call.say(get(table, name));
             case "put" -> put(table, name, call.nextArg());
             case "list" -> tables.get(table).forEach((key, value) -> call.say(key + "=" + value));
-            default -> {
-                call.say("Deleted " + (get(table, name) == null ? 0 : 1) + " rows");
-                put(table, name, null);
+            default -> delete(call, table, name);
         }
+        return 0;
     }
-    return 0;
-}
+
+    private void delete(Call call, Table table, String name) {
+        call.say("Deleted " + (get(table, name) == null ? 0 : 1) + " rows");
+        put(table, name, null);
+    }
 }

@@ -1,0 +1,124 @@
+package crewdeck.sim.machine;
+
+import crewdeck.sim.adbd.Adbd;
+import crewdeck.sim.phone.Call;
+import crewdeck.sim.phone.Command;
+import crewdeck.sim.phone.Faults;
+import crewdeck.sim.phone.Hardware;
+import crewdeck.sim.phone.Image;
+import crewdeck.sim.phone.Threads;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** simctl, with which tests reach behind the phones. */
+final class Controls {
+    private static final String USAGE = "usage: simctl SERIAL|all VERB [ARGUMENT...], or simctl plug [API]";
+
+    private final Simulator simulator;
+
+    Controls(Simulator simulator) {
+        this.simulator = simulator;
+    }
+
+    int run(Call call) throws IOException, InterruptedException {
+        try {
+            if ("plug".equals(call.peekArg())) {
+                call.nextArg();
+                return plug(call);
+            }
+            if (call.rest().size() < 2) {
+                return call.fail(2, USAGE);
+            }
+            String serial = call.nextArg();
+            String verb = call.nextArg();
+            Device device = serial.equals("all") ? null : find(serial);
+            Faults faults = device == null ? simulator.faults : device.faults();
+            if (verb.equals("fault")) {
+                faults.add(fault(call));
+            } else if (verb.equals("heal")) {
+                heal(device, call.nextArg());
+            } else if (device == null) {
+                return call.fail(2, "simctl: only fault and heal take \"all\"");
+            } else {
+                return control(device, verb, call);
+            }
+            return 0;
+        } catch (IllegalArgumentException e) {
+            return call.fail(2, "simctl: " + e.getMessage());
+        }
+    }
+
+    private Device find(String serial) {
+        return simulator.devices.stream()
+                .filter(device -> device.serial().equals(serial))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("no phone " + serial));
+    }
+
+    /** KIND [PATTERN] [--times N] [--value TEXT] */
+    private static Faults.Fault fault(Call call) {
+        String kind = call.nextArgRequired();
+        String pattern = "";
+        String value = "0";
+        int times = Faults.ALWAYS;
+        for (String word; (word = call.nextArg()) != null;) {
+            if (word.equals("--times")) {
+                times = Integer.parseInt(call.nextArgRequired());
+            } else if (word.equals("--value")) {
+                value = call.nextArgRequired();
+            } else {
+                pattern = word;
+            }
+        }
+        if (times < 1 || kind.matches("slow|boot-slow|truncate") && !value.matches("\\d{1,9}")) {
+            throw new IllegalArgumentException("--times and this kind's --value take a number");
+        }
+        return new Faults.Fault(kind, Pattern.compile(pattern), value, times);
+    }
+
+    private void heal(Device only, String kind) {
+        if (only != null) {
+            only.faults().clear(kind);
+            return;
+        }
+        simulator.faults.clear(kind);
+        simulator.devices.forEach(device -> device.faults().clear(kind));
+    }
+
+    private static int control(Device device, String verb, Call call)
+            throws IOException, InterruptedException {
+        Command offered = device.phone().registry.controls.get(verb);
+        if (offered != null) {
+            return offered.run(call);
+        }
+        switch (verb) {
+            case "offline", "online", "unauthorized" -> device.adbd.setMode(mode(verb));
+            case "crash" -> device.end.complete(Device.End.CRASH);
+            case "restart-adbd" -> device.restartAdbd(device.root());
+            case "history" -> device.takeHistory().forEach(call::say);
+            case "path" -> call.say(device.storage().path(call.nextArgRequired()));
+            default -> throw new IllegalArgumentException("no verb " + verb);
+        }
+        return 0;
+    }
+
+    private static Adbd.Mode mode(String verb) {
+        return Adbd.Mode.valueOf(verb.toUpperCase(Locale.ROOT));
+    }
+
+    /** Attach a handset over TCP: a production build, with no console. */
+    private int plug(Call call) throws IOException, InterruptedException {
+        int api = call.peekArg() == null ? 34 : Integer.parseInt(call.nextArg());
+        Image image = new Image(api, "google_apis_playstore", "arm64-v8a");
+        simulator.tools.prepare();
+        Device device =
+                new Device(simulator, new Hardware(image, 1080, 2400, 420, 8192, 8), null, new Adbd(0));
+        device.start(null);
+        device.end.thenRunAsync(() -> Threads.run(device::close));
+        device.booted.join();
+        device.adbd.open(
+                Emulator.adbServerPort(call.caller.environment()), "host:connect:" + device.serial());
+        return call.say(device.serial());
+    }
+}

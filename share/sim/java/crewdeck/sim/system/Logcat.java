@@ -1,0 +1,204 @@
+package crewdeck.sim.system;
+
+import crewdeck.sim.phone.Call;
+import crewdeck.sim.system.Log.Buffer;
+import crewdeck.sim.system.Log.Entry;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.Year;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** One run of logcat. */
+final class Logcat {
+    private static final String LEVELS = "VDIWEFS";
+    private static final Set<String> FORMATS = Set.of("brief", "raw", "tag", "threadtime", "time");
+    private static final Set<String> MODIFIERS = Set.of("epoch", "printable", "usec", "year", "UTC", "zone");
+    private static final Map<String, String> LONG_NAMES = Map.of("--buffer", "-b", "--clear", "-c",
+            "--format", "-v", "--max-count", "-m", "--regex", "-e");
+
+    private final Log log;
+    private final Call call;
+    private final Set<Buffer> buffers = EnumSet.noneOf(Buffer.class);
+    private final Set<Buffer> begun = EnumSet.noneOf(Buffer.class);
+    private final Map<String, Character> levels = new HashMap<>(Map.of("*", 'V'));
+    private final Set<String> modifiers = new HashSet<>();
+    private String format = "threadtime";
+    private Pattern regex = Pattern.compile("");
+    private boolean dump;
+    private boolean clear;
+    private int pid;
+    private int tail = Integer.MAX_VALUE;
+    private long since;
+    private long left = Long.MAX_VALUE;
+
+    Logcat(Log log, Call call) {
+        this.log = log;
+        this.call = call;
+    }
+
+    int run() throws IOException, InterruptedException {
+        try {
+            parse(new ArrayDeque<>(call.rest()));
+        } catch (IllegalArgumentException | DateTimeParseException e) {
+            return call.fail(1, "logcat: " + e.getMessage());
+        }
+        if (clear) {
+            log.clear(buffers);
+            return 0;
+        }
+        List<Entry> all = log.after(0);
+        // logd counts the tail before logcat filters by tag.
+        List<Entry> past = all.stream().filter(this::sentByLogd).toList();
+        past.subList(Math.max(0, past.size() - tail), past.size()).forEach(this::print);
+        for (long last = 0; !dump && left > 0;) {
+            call.flush();
+            last = all.isEmpty() ? last : all.get(all.size() - 1).number();
+            all = log.awaitAfter(last);
+            all.stream().filter(this::sentByLogd).forEach(this::print);
+        }
+        return 0;
+    }
+
+    private void parse(Deque<String> words) {
+        while (!words.isEmpty()) {
+            String word = words.removeFirst();
+            if (word.matches("(?s)--[\\w-]+=.*")) {
+                words.addFirst(word.split("=", 2)[1]);
+                word = word.split("=", 2)[0];
+            } else if (word.matches("(?s)-\\w.+")) {
+                words.addFirst((word.matches("-[cds].*") ? "-" : "") + word.substring(2));
+                word = word.substring(0, 2);
+            }
+            if (word.startsWith("-")) {
+                option(LONG_NAMES.getOrDefault(word, word), words);
+            } else {
+                List.of(word.split("[ ,]")).forEach(this::filter);
+            }
+        }
+        if (buffers.isEmpty()) {
+            chooseBuffers("default");
+        }
+    }
+
+    private void option(String name, Deque<String> words) {
+        if (name.matches("-[bemtTv]|--pid") && words.isEmpty()) {
+            throw new IllegalArgumentException("Option '" + name + "' needs an argument.");
+        }
+        dump |= name.matches("-[dt]");
+        switch (name) {
+            case "-d" -> dump = true;
+            case "-c" -> clear = true;
+            case "-s" -> levels.put("*", 'S');
+            case "-b" -> List.of(words.removeFirst().split(",")).forEach(this::chooseBuffers);
+            case "-v" -> List.of(words.removeFirst().split(",")).forEach(this::chooseFormat);
+            case "-e" -> regex = Pattern.compile(words.removeFirst());
+            case "-m" -> left = Long.parseLong(words.removeFirst());
+            case "--pid" -> pid = Integer.parseInt(words.removeFirst());
+            case "-t", "-T" -> chooseStart(words.removeFirst());
+            default -> throw new IllegalArgumentException("Unknown option '" + name + "'.");
+        }
+    }
+
+    private void chooseBuffers(String name) {
+        if (name.equals("default")) {
+            buffers.addAll(List.of(Buffer.MAIN, Buffer.SYSTEM, Buffer.CRASH, Buffer.KERNEL));
+        } else if (name.equals("all")) {
+            buffers.addAll(List.of(Buffer.values()));
+        } else if (name.matches("main|system|crash|events|radio|kernel")) {
+            buffers.add(Buffer.valueOf(name.toUpperCase(Locale.ROOT)));
+        } else {
+            throw new IllegalArgumentException("Unknown buffer '" + name + "' listed for -b.");
+        }
+    }
+
+    private void chooseFormat(String name) {
+        if (FORMATS.contains(name)) {
+            format = name;
+        } else if (MODIFIERS.contains(name)) {
+            modifiers.add(name);
+        } else {
+            throw new IllegalArgumentException("Invalid parameter '" + name + "' to -v.");
+        }
+    }
+
+    private void chooseStart(String start) {
+        if (start.matches("\\d+")) {
+            tail = Math.max(1, Integer.parseInt(start));
+        } else if (start.matches("\\d+\\.\\d+")) {
+            since = new BigDecimal(start).movePointRight(3).longValue();
+        } else if (start.matches("(\\d{4}-)?\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\\.\\d+")) {
+            String dated = start.charAt(2) == '-' ? Year.now(ZoneOffset.UTC) + "-" + start : start;
+            since = LocalDateTime.parse(dated.replace(' ', 'T')).toInstant(ZoneOffset.UTC).toEpochMilli();
+        } else {
+            throw new IllegalArgumentException("-t '" + start + "' not in time format.");
+        }
+    }
+
+    private void filter(String spec) {
+        String[] parts = spec.split(":");
+        String level = parts.length > 1 ? parts[1].toUpperCase(Locale.ROOT).replace('*', 'V') : "V";
+        if (parts.length == 0 || parts[0].isEmpty() || LEVELS.indexOf(level.charAt(0)) < 0) {
+            throw new IllegalArgumentException("Invalid filter expression '" + spec + "'.");
+        }
+        levels.put(parts[0], level.charAt(0));
+    }
+
+    private boolean sentByLogd(Entry entry) {
+        return buffers.contains(entry.buffer()) && entry.time() >= since && (pid == 0 || pid == entry.pid());
+    }
+
+    private void print(Entry entry) {
+        if (buffers.size() > 1 && left > 0 && begun.add(entry.buffer())) {
+            call.say("--------- beginning of " + entry.buffer().name().toLowerCase(Locale.ROOT));
+        }
+        char least = levels.getOrDefault(entry.tag(), levels.get("*"));
+        if (LEVELS.indexOf(entry.level()) >= LEVELS.indexOf(least)
+                && regex.matcher(entry.message()).find() && left-- > 0) {
+            String prefix = prefix(entry);
+            for (String line : entry.message().split("\n")) {
+                call.say(prefix + line);
+            }
+        }
+    }
+
+    private String prefix(Entry entry) {
+        String tag = String.format("%c/%-8s", entry.level(), entry.tag());
+        switch (format) {
+            case "raw":
+                return "";
+            case "tag":
+                return tag + ": ";
+            case "brief":
+                return String.format("%s(%5d): ", tag, entry.pid());
+            case "time":
+                return String.format("%s %s(%5d): ", time(entry), tag, entry.pid());
+            default:
+                return String.format("%s %5d %5d %c %-8s: ", time(entry), entry.pid(), entry.pid(), entry.level(), entry.tag());
+        }
+    }
+
+    private String time(Entry entry) {
+        String fraction = String.format(".%03d%s", entry.time() % 1000, modifiers.contains("usec") ? "000" : "");
+        if (modifiers.contains("epoch")) {
+            return String.format("%19d%s", entry.time() / 1000, fraction);
+        }
+        String pattern = modifiers.contains("year") ? "yyyy-MM-dd HH:mm:ss" : "MM-dd HH:mm:ss";
+        boolean zoned = modifiers.contains("zone") || modifiers.contains("UTC");
+        return DateTimeFormatter.ofPattern(pattern).format(Instant.ofEpochMilli(entry.time()).atOffset(ZoneOffset.UTC))
+                + fraction + (zoned ? " +0000" : "");
+    }
+}
