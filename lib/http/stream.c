@@ -64,7 +64,6 @@ fail_tls(struct cd_stream *stream)
 	long verdict = SSL_get_verify_result(stream->tls);
 	const char *reason = ERR_reason_error_string(code);
 
-	stream->alerted = ERR_GET_REASON(code) >= SSL_AD_REASON_OFFSET;
 	if (verdict != X509_V_OK)
 		snprintf(stream->error, sizeof stream->error, "its certificate was refused: %s",
 		    X509_verify_cert_error_string(verdict));

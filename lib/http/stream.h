@@ -19,7 +19,6 @@ struct cd_stream {
 	bool ready;      /* connected, and through any handshake */
 	bool eof;        /* nothing more will be added to `in` */
 	bool broken;     /* nothing more can be sent; what is added to `out` is dropped */
-	bool alerted;    /* the peer ended TLS with an alert */
 	char error[120]; /* empty unless something went wrong */
 	cd_stream_notice *notice;
 	void *context;

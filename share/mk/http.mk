@@ -4,24 +4,24 @@ PKGS_BUILD += libevent-dev libssl-dev zlib1g-dev
 LIBS += libevent_core libssl libcrypto zlib
 
 # Debian 12 has llhttp's C only inside node-llhttp, which is unpacked here so as not to pull in Node.
-ifeq ($(shell pkg-config --exists libllhttp 2>/dev/null && echo found),found)
+ifeq ($(shell $(PKG_CONFIG) --exists libllhttp 2>/dev/null && echo found),found)
 LIBS += libllhttp
 else
 LLHTTP := build/llhttp/usr/share
 CPPFLAGS += -isystem $(LLHTTP)/include/llhttp
 GENERATED += build/llhttp/unpacked
-ARCHIVES += build/llhttp/libllhttp.a
+ARCHIVES += $(OUT)/libllhttp.a
 
 build/llhttp/unpacked:
-	@sh share/mk/unpack-deb.sh node-llhttp $(@D)
+	@sh share/mk/get-debian.sh binary node-llhttp $(@D)
 
-build/llhttp/libllhttp.a: build/llhttp/unpacked
-	@echo "CC llhttp"
-	@for part in api http llhttp; do \
-		$(CC) -O2 -w -DLLHTTP_STRICT_MODE=1 -I$(LLHTTP)/include/llhttp \
-			-c -o $(@D)/$$part.o $(LLHTTP)/llhttp/$$part.c || exit; \
-	done
-	@$(AR) rcs $@ $(@D)/*.o
+$(OUT)/obj/llhttp/%.o: build/llhttp/unpacked
+	@mkdir -p $(@D)
+	@echo "CC llhttp/$*.c"
+	@$(TARGET_CC) -O2 -w -DLLHTTP_STRICT_MODE=1 -I$(LLHTTP)/include/llhttp -c -o $@ $(LLHTTP)/llhttp/$*.c
+
+$(OUT)/libllhttp.a: $(patsubst %,$(OUT)/obj/llhttp/%.o,api http llhttp)
+	@$(AR) rcs $@ $^
 endif
 
 $(BIN)/cd-sample-server: $(call objects,$(wildcard share/sample/server/*.c))
