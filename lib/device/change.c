@@ -73,6 +73,7 @@ cd_knob_get(struct cd_job *job, const struct cd_knob *knob, const char **value)
 	    value_in(job, knob, result.out.data, value);
 }
 
+/* Whether a begins with the numbers of b. */
 static bool
 same_numbers(const char *a, const char *b)
 {
@@ -80,15 +81,15 @@ same_numbers(const char *a, const char *b)
 		double x = strtod(a, &a_end), y = strtod(b, &b_end);
 
 		/* The device keeps floats, and prints six digits of them. */
-		if (a_end == a || b_end == b || *a_end != *b_end || fabs(x - y) > 1e-5 * fabs(y))
+		if (a_end == a || b_end == b || fabs(x - y) > 1e-5 * fabs(y))
 			return false;
-		if (*a_end != ':')
-			return !*a_end;
+		if (*a_end != ':' || *b_end != ':')
+			return !*b_end;
 	}
 }
 
-static bool
-shows(const struct cd_change *change, const char *read)
+bool
+cd_change_shows(const struct cd_change *change, const char *read)
 {
 	const char *wanted = change->value;
 
@@ -129,7 +130,7 @@ await(struct cd_job *job, const struct cd_change *change, const char *read)
 
 	if (!read && !cd_knob_get(job, &change->knob, &read))
 		return false;
-	while (!shows(change, read))
+	while (!cd_change_shows(change, read))
 		if (!cd_read_back_pause(job, deadline) || !cd_knob_get(job, &change->knob, &read))
 			return cd_read_back_fail(job, change->knob.name, change->value, read);
 	return true;

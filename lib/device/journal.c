@@ -3,6 +3,7 @@
 
 #include "adb/shell.h"
 #include "device/app.h"
+#include "emu/console.h"
 
 #define FOLDER "/data/local/tmp/crewdeck-changes"
 #define SEPARATOR "\036"
@@ -127,6 +128,23 @@ cd_changes_list(struct cd_job *job, struct cd_change **changes, size_t *count)
 }
 
 static bool
+undo(struct cd_job *job, const struct cd_change *change)
+{
+	const char *now = NULL;
+
+	/* Some values can be read and never written, and some changes never took. */
+	if (change->knob.read && !cd_knob_get(job, &change->knob, &now))
+		return false;
+	if (cd_change_shows(change, now) || cd_changes_apply(job, change, 1, false))
+		return true;
+	/* The console refuses to undo what has ended by itself, such as a call. */
+	if (change->knob.read || !cd_failed_with(job, CD_E_CONSOLE))
+		return false;
+	cd_clear_error(job);
+	return true;
+}
+
+static bool
 restore(struct cd_job *job, const struct cd_change *change)
 {
 	const struct cd_knob *knob = &change->knob;
@@ -139,7 +157,7 @@ restore(struct cd_job *job, const struct cd_change *change)
 		cd_clear_error(job);
 		gone = true;
 	}
-	return (gone || cd_changes_apply(job, change, 1, false)) &&
+	return (gone || undo(job, change)) &&
 	    cd_shell_ok(job, cd_change_eraser(job->arena, knob->name), NULL);
 }
 

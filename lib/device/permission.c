@@ -28,21 +28,6 @@ find(struct cd_permissions permissions, const char *name)
 	return NULL;
 }
 
-/* The lines under `heading` that are indented further, trimmed. */
-static struct cd_list
-section(struct cd_arena *arena, const char *dump, const char *heading)
-{
-	const char *start = strstr(dump, heading), *line = start;
-	struct cd_list lines = { 0 };
-
-	while (line && line > dump && line[-1] == ' ')
-		line--;
-	size_t indent = start ? (size_t)(start - line) : 0;
-	while (line && (line = strchr(line, '\n')) && strspn(++line, " ") > indent)
-		cd_list_add(arena, &lines, cd_scan_text(arena, line, "", ""));
-	return lines;
-}
-
 static bool
 read_dump(struct cd_job *job, const char *package, const char **dump)
 {
@@ -58,7 +43,7 @@ read_dump(struct cd_job *job, const char *package, const char **dump)
 static bool
 add_untouched(struct cd_job *job, const char *dump, struct cd_permissions *have)
 {
-	struct cd_list requested = section(job->arena, dump, "requested permissions:");
+	struct cd_list requested = cd_scan_section(job->arena, dump, "requested permissions:");
 	const char *dangerous;
 	int api;
 
@@ -84,7 +69,7 @@ cd_permissions_get(struct cd_job *job, const char *package, struct cd_permission
 	if (!read_dump(job, package, &dump))
 		return false;
 
-	struct cd_list lines = section(job->arena, dump, "runtime permissions:");
+	struct cd_list lines = cd_scan_section(job->arena, dump, "runtime permissions:");
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *granted = cd_past(lines.items[i], ": granted=");
 

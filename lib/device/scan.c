@@ -34,6 +34,20 @@ cd_scan_int(const char *text, const char *marker, int64_t otherwise)
 	return at && end != at ? value : otherwise;
 }
 
+struct cd_list
+cd_scan_section(struct cd_arena *arena, const char *dump, const char *heading)
+{
+	const char *start = strstr(dump, heading), *line = start;
+	struct cd_list lines = { 0 };
+
+	while (line && line > dump && line[-1] == ' ')
+		line--;
+	size_t indent = start ? (size_t)(start - line) : 0;
+	while (line && (line = strchr(line, '\n')) && strspn(++line, " ") > indent)
+		cd_list_add(arena, &lines, cd_scan_text(arena, line, "", ""));
+	return lines;
+}
+
 bool
 cd_scan_clock(struct cd_job *job, const char *output, int64_t *ms)
 {
@@ -42,6 +56,20 @@ cd_scan_clock(struct cd_job *job, const char *output, int64_t *ms)
 	if (!cd_parse_number(cd_trim(job->arena, output), &seconds) || seconds < 0 || seconds > 1e12)
 		return cd_scan_fail(job, "the device's clock", output);
 	*ms = (int64_t)(seconds * 1000);
+	return true;
+}
+
+bool
+cd_span_parse(struct cd_job *job, const char *text, int64_t *ms)
+{
+	static const double seconds[] = { 1, 1, 60, 3600 };
+	char *unit;
+	double count = strtod(text, &unit);
+	int which = cd_index_of(CD_LIST("", "s", "m", "h"), unit);
+
+	if (which < 0 || !(count >= 0.001 && count <= 1e6))
+		return cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not a span such as 90s, 2m or 1h", text);
+	*ms = (int64_t)(count * seconds[which] * 1000);
 	return true;
 }
 
