@@ -5,6 +5,7 @@
 #include "adb/shell.h"
 #include "adb/transfer.h"
 #include "device/app.h"
+#include "device/change.h"
 #include "device/crash-scan.h"
 #include "device/scan.h"
 
