@@ -1,0 +1,141 @@
+package crewdeck.sim.conditions;
+
+import crewdeck.sim.phone.Call;
+import crewdeck.sim.phone.Phone;
+import crewdeck.sim.phone.Registry;
+import crewdeck.sim.phone.Service;
+import crewdeck.sim.system.Component;
+import crewdeck.sim.system.Element;
+import crewdeck.sim.system.Packages;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What the system allows each app: its standby bucket, its app ops and its App Links. */
+public final class AppPolicies extends Service {
+    private static final class Policy implements Serializable {
+        volatile int bucket = 10;
+        final Map<String, String> ops = new ConcurrentHashMap<>();
+        final Map<String, String> domains = new ConcurrentHashMap<>();
+    }
+
+    private static final class Policies extends ConcurrentHashMap<String, Policy> {}
+
+    private static final Map<String, Integer> BUCKETS = Map.of("ac", 10, "wo", 20, "fr", 30, "ra", 40, "re", 45, "ne", 50);
+    private static final List<String> STATES = List.of("NO_RESPONSE", "SUCCESS", "APPROVED", "DENIED");
+    private static final List<String> STATE_WORDS = List.of("none", "verified", "approved", "denied");
+
+    private final Policies policies = phone.onDisk(Policies.class, Policies::new);
+    private final Packages packages = phone.service(Packages.class);
+
+    public AppPolicies(Phone phone) {
+        super(phone);
+    }
+
+    @Override
+    protected void register(Registry registry) {
+        registry.cmd("activity", "get-standby-bucket",
+                call -> call.say(of(call.nextArgRequired()).map(policy -> policy.bucket).orElse(50)));
+        registry.cmd("activity", "set-standby-bucket", this::setBucket);
+        registry.cmd("appops", "get", call -> appOp(call, false));
+        registry.cmd("appops", "set", call -> appOp(call, true));
+        if (phone.api() >= 31) {
+            registry.cmd("package", "get-app-links", this::getLinks);
+            registry.cmd("package", "set-app-links", this::setLinks);
+        }
+        packages.onChange((change, app) -> {
+            if (change == Packages.Change.REMOVED) {
+                policies.remove(app.name());
+            }
+        });
+    }
+
+    private Optional<Policy> of(String name) {
+        return packages.find(name).map(app -> policies.computeIfAbsent(name, key -> new Policy()));
+    }
+
+    private int setBucket(Call call) {
+        String name = call.nextArgRequired();
+        String word = call.nextArgRequired().toLowerCase(Locale.ROOT);
+        Integer bucket = word.matches("\\d{1,3}") ? Integer.valueOf(word) : BUCKETS.get((word + " ").substring(0, 2));
+        if (bucket == null) {
+            return call.fail(255, "Error: Unknown bucket: " + word);
+        }
+        if (bucket < 10 || bucket > 50) {
+            throw new IllegalArgumentException("Cannot set the standby bucket to " + bucket);
+        }
+        of(name).orElseThrow(() -> new IllegalArgumentException("Cannot set standby bucket for non existent package (" + name + ")")).bucket = bucket;
+        return 0;
+    }
+
+    private int appOp(Call call, boolean set) {
+        String name = call.nextArgRequired();
+        String op = call.nextArgRequired();
+        Policy policy = of(name).orElse(null);
+        if (policy == null) {
+            return call.fail(255, "Error: No UID for " + name + " in user 0");
+        }
+        if (!set) {
+            return call.say(policy.ops.containsKey(op) ? op + ": " + policy.ops.get(op) : "No operations.\nDefault mode: allow");
+        }
+        String mode = call.nextArgRequired();
+        if (!mode.matches("allow|ignore|deny|default|foreground")) {
+            return call.fail(255, "Error: Mode " + mode + " is not valid");
+        }
+        policy.ops.put(op, mode);
+        return 0;
+    }
+
+    /** The web hosts of an app that has asked for them to be verified. */
+    private Set<String> domains(String name) {
+        Set<String> hosts = new TreeSet<>();
+        for (Component activity : packages.find(name).orElseThrow().manifest().activities()) {
+            for (Element filter : activity.element().all("intent-filter")) {
+                if ("true".equals(filter.get("autoVerify"))
+                        && filter.values("data", "scheme").stream().anyMatch(scheme -> scheme.matches("https?"))) {
+                    hosts.addAll(filter.values("data", "host"));
+                }
+            }
+        }
+        return hosts;
+    }
+
+    private int getLinks(Call call) {
+        String name = call.nextArgRequired();
+        Policy policy = of(name).orElse(null);
+        if (policy == null) {
+            return call.fail(1, "Error: package " + name + " unavailable");
+        }
+        if (!domains(name).isEmpty()) {
+            call.say("  " + name + ":\n    ID: 00000000-0000-0000-0000-000000000000\n    Signatures: []\n    Domain verification state:");
+            domains(name).forEach(host -> call.say("      " + host + ": " + policy.domains.getOrDefault(host, "none")));
+        }
+        return 0;
+    }
+
+    private int setLinks(Call call) {
+        if (!"--package".equals(call.nextOption())) {
+            return call.fail(1, "Error: no package specified");
+        }
+        String name = call.nextArgRequired();
+        String word = call.nextArgRequired();
+        int state = word.matches("[0-3]") ? Integer.parseInt(word)
+                : word.startsWith("STATE_") ? STATES.indexOf(word.substring("STATE_".length())) : -1;
+        Policy policy = of(name).orElse(null);
+        if (state < 0 || policy == null || call.rest().isEmpty()) {
+            return call.fail(1, state < 0 ? "Invalid state option: " + word
+                    : policy == null ? "Package not found: " + name : "No domains specified");
+        }
+        for (String host : domains(name)) {
+            if (call.rest().contains(host) || call.rest().equals(List.of("all"))) {
+                policy.domains.put(host, STATE_WORDS.get(state));
+            }
+        }
+        return 0;
+    }
+}

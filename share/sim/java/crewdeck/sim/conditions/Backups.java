@@ -1,0 +1,125 @@
+package crewdeck.sim.conditions;
+
+import crewdeck.sim.phone.Call;
+import crewdeck.sim.phone.Phone;
+import crewdeck.sim.phone.Registry;
+import crewdeck.sim.phone.Service;
+import crewdeck.sim.system.Packages;
+import crewdeck.sim.system.Packages.Installed;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** `bmgr`, with the transport that keeps backups on the device. It always exits with 0. */
+public final class Backups extends Service {
+    private static final class Saved implements Serializable {
+        boolean enabled;
+        String transport = CLOUD;
+        /** For each package, its files by their paths in its data folder. */
+        final Map<String, Map<String, byte[]>> sets = new HashMap<>();
+    }
+
+    private static final String CLOUD = "com.google.android.gms/.backup.BackupTransportService";
+
+    private final Saved saved = phone.onDisk(Saved.class, Saved::new);
+    private final Packages packages = phone.service(Packages.class);
+    private final String local = phone.api() >= 29 ? "com.android.localtransport/.LocalTransport"
+                                                   : "android/com.android.internal.backup.LocalTransport";
+
+    public Backups(Phone phone) {
+        super(phone);
+    }
+
+    @Override
+    protected void register(Registry registry) {
+        registry.command("bmgr", this::bmgr);
+    }
+
+    private synchronized int bmgr(Call call) throws IOException {
+        String verb = String.valueOf(call.nextArg());
+        String operand = String.valueOf(call.nextArg());
+        switch (verb) {
+            case "enabled" -> call.say("Backup Manager currently " + (saved.enabled ? "enabled" : "disabled"));
+            case "enable" -> {
+                saved.enabled = Boolean.parseBoolean(operand);
+                call.say("Backup Manager now " + (saved.enabled ? "enabled" : "disabled"));
+            }
+            case "transport" -> select(call, operand);
+            case "list" -> list(call, operand);
+            case "backupnow" -> backUp(call, operand);
+            case "restore" -> restore(call, operand, String.valueOf(call.nextArg()));
+            default -> call.fail(0, "Unknown command");
+        }
+        return 0;
+    }
+
+    private void select(Call call, String transport) {
+        if (List.of(local, CLOUD).contains(transport)) {
+            call.say("Selected transport " + transport + " (formerly " + saved.transport + ")");
+            saved.transport = transport;
+        } else {
+            call.say("Unknown transport '" + transport + "' specified; no changes made.");
+        }
+    }
+
+    private void list(Call call, String what) {
+        if (what.equals("transports")) {
+            List.of(local, CLOUD).forEach(name -> call.say((name.equals(saved.transport) ? "  * " : "    ") + name));
+        } else {
+            call.say(saved.transport.equals(local) ? "  1 : Local disk image" : "No restore sets");
+        }
+    }
+
+    private void backUp(Call call, String name) throws IOException {
+        Installed app = packages.find(name).orElse(null);
+        call.say("Running incremental backup for 1 requested packages.");
+        if (!saved.enabled || !saved.transport.equals(local)) {
+            call.say("Backup finished with result: " + (saved.enabled ? "Transport error" : "Backup is not allowed"));
+            return;
+        }
+        call.say("Package @pm@ with result: Success");
+        call.say("Package " + name + " with result: " + (app == null ? "Package not found" : save(app)));
+        call.say("Backup finished with result: Success");
+    }
+
+    private String save(Installed app) throws IOException {
+        if ("false".equals(app.manifest().application().get("allowBackup"))) {
+            return "Backup is not allowed";
+        }
+        Path folder = phone.storage.path(app.dataDir());
+        Map<String, byte[]> files = new HashMap<>();
+        try (Stream<Path> paths = Files.walk(folder)) {
+            for (Path path : paths.toList()) {
+                if (Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)) {
+                    files.put(folder.relativize(path).toString(), Files.readAllBytes(path));
+                }
+            }
+        }
+        if (files.isEmpty()) {
+            return "Transport rejected package because it wasn't able to process it at the time";
+        }
+        saved.sets.put(app.name(), files);
+        return "Success";
+    }
+
+    private void restore(Call call, String token, String name) throws IOException {
+        Installed app = packages.find(name).orElse(null);
+        if (!token.equals("1") || !saved.transport.equals(local)) {
+            call.say("No available restore sets; no restore performed\ndone");
+            return;
+        }
+        call.say("Scheduling restore: Local disk image\nrestoreStarting: 1 packages");
+        if (app != null && saved.sets.containsKey(name)) {
+            call.say("onUpdate: 1 = " + name);
+            packages.clear(app);
+            saved.sets.get(name).forEach((path, bytes) -> phone.storage.write(app.dataDir() + "/" + path, bytes));
+        }
+        call.say("restoreFinished: 0\ndone");
+    }
+}

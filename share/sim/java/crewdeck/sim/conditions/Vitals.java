@@ -1,0 +1,93 @@
+package crewdeck.sim.conditions;
+
+import crewdeck.sim.phone.Call;
+import crewdeck.sim.phone.Phone;
+import crewdeck.sim.phone.Registry;
+import crewdeck.sim.phone.Service;
+import crewdeck.sim.system.Kernel;
+import crewdeck.sim.system.Packages;
+import crewdeck.sim.system.Processes;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What a running app tells of itself. The figures are fixed, since nothing is drawn or allocated. */
+public final class Vitals extends Service {
+    private static final Map<String, Integer> TRIM_LEVELS = Map.of("RUNNING_MODERATE", 5, "RUNNING_LOW", 10,
+            "RUNNING_CRITICAL", 15, "HIDDEN", 20, "BACKGROUND", 40, "MODERATE", 60, "COMPLETE", 80);
+
+    private final Processes processes = phone.service(Processes.class);
+    private final Map<Integer, Integer> trimmed = new ConcurrentHashMap<>();
+
+    public Vitals(Phone phone) {
+        super(phone);
+    }
+
+    @Override
+    protected void register(Registry registry) {
+        registry.dumpsys("gfxinfo", call -> dump(call, "Applications Graphics Acceleration Info:", "Graphics info for", frames()));
+        registry.dumpsys("meminfo", call -> dump(call, "Applications Memory Usage (in Kilobytes):", "MEMINFO in", memory()));
+        registry.cmd("activity", "send-trim-memory", this::trim);
+        registry.cmd("activity", "dumpheap", this::dumpHeap);
+    }
+
+    private int dump(Call call, String title, String heading, String body) {
+        String name = String.valueOf(call.nextArg());
+        long uptime = phone.service(Kernel.class).uptimeMs();
+        return call.say(processes.find(name)
+                .map(process -> title + "\nUptime: " + uptime + " Realtime: " + uptime + "\n\n** " + heading + " pid "
+                        + process.pid() + " [" + name + "] **\n" + body)
+                .orElse("No process found for: " + name));
+    }
+
+    private static String frames() {
+        return "\nStats since: 0ns\nTotal frames rendered: 8\nJanky frames: 1 (12.50%)\n"
+                + "50th percentile: 5ms\n90th percentile: 20ms\n95th percentile: 20ms\n99th percentile: 20ms";
+    }
+
+    private String memory() {
+        return " App Summary\n                       Pss(KB)\n                        ------\n"
+                + "           Java Heap:     4000\n         Native Heap:     8000\n            Graphics:        0\n \n"
+                + (phone.api() >= 30 ? "           TOTAL PSS:    20000            TOTAL RSS:    90000" : "               TOTAL:    20000")
+                + "       TOTAL SWAP PSS:        0\n \n Objects\n               Views:       10         ViewRootImpl:        1\n"
+                + "         AppContexts:        3           Activities:        1";
+    }
+
+    private int pidOf(String name) {
+        return processes.find(name).orElseThrow(() -> new IllegalArgumentException("Unknown process: " + name)).pid();
+    }
+
+    private int trim(Call call) {
+        String name = call.nextArgRequired();
+        String word = call.nextArgRequired();
+        if (!TRIM_LEVELS.containsKey(word)) {
+            return call.fail(255, "Error: Unknown level option: " + word);
+        }
+        int level = TRIM_LEVELS.get(word);
+        if (trimmed.getOrDefault(pidOf(name), 0) >= level) {
+            throw new IllegalArgumentException("Unable to set a higher trim level than current level");
+        }
+        trimmed.put(pidOf(name), level);
+        return 0;
+    }
+
+    /** The file has the header of an hprof and no objects. */
+    private int dumpHeap(Call call) throws IOException {
+        String name = call.nextArgRequired();
+        String file = call.nextArgRequired();
+        Path path = Files.write(phone.storage.path(call.caller, file), new byte[0]);
+        if (phone.api() >= 29) {
+            call.say("File: " + file);
+        }
+        pidOf(name);
+        boolean debuggable = phone.service(Packages.class).find(name).filter(app -> app.manifest().debuggable()).isPresent();
+        if (!debuggable && !(phone.machine.emulated() && phone.image.debuggable())) {
+            throw new SecurityException("Process not debuggable: " + name);
+        }
+        Files.write(path, "JAVA PROFILE 1.0.3\0\0\0\0\4\0\0\0\0\0\0\0\0".getBytes(StandardCharsets.US_ASCII));
+        return phone.api() >= 29 ? call.say("Waiting for dump to finish...") : 0;
+    }
+}
