@@ -19,10 +19,6 @@ teardown() {
 	sim_heal
 }
 
-state_is() {
-	[ "$(adb devices | awk -v serial="$SERIAL" '$1 == serial { print $2 }')" = "$1" ]
-}
-
 @test "adb lists the phone, whose model says that it is simulated" {
 	run -0 adb devices -l
 	[[ $output =~ $SERIAL\ +device\ .*model:Simulated_phone ]]
@@ -59,7 +55,8 @@ state_is() {
 }
 
 @test "a job in the background outlives its shell, and can be found and killed" {
-	on_phone 'setsid nohup sleep 4321 >/dev/null 2>&1 </dev/null & sleep 0.1'
+	on_phone 'trap "" HUP; sleep 4321 >/dev/null 2>&1 </dev/null &'
+	eventually on_phone pidof sleep
 	pid=$(on_phone pidof sleep)
 	phone_says sleep "cat /proc/$pid/comm"
 	on_phone pkill -x sleep
@@ -153,7 +150,7 @@ state_is() {
 @test "the phone can go offline or unauthorized, and come back" {
 	for state in offline unauthorized; do
 		simctl "$SERIAL" $state
-		eventually state_is $state
+		eventually adb_shows $state
 		simctl "$SERIAL" online
 		sim_wait
 	done

@@ -88,6 +88,11 @@ phone_says() {
 	[ "$(on_phone "${@:2}" </dev/null 2>/dev/null)" = "$1" ]
 }
 
+# adb_shows STATE: whether `adb devices` lists SERIAL so.
+adb_shows() {
+	[ "$(adb devices | awk -v serial="$SERIAL" '$1 == serial { print $2 }')" = "$1" ]
+}
+
 sim_wait() {
 	eventually phone_says 1 getprop sys.boot_completed
 }

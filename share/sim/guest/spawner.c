@@ -4,9 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -146,14 +149,33 @@ drop_privileges(void)
 	return !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) && !syscall(SYS_capset, &header, none);
 }
 
+/* proot leaves the paths of system calls that it does not know untranslated, so they would reach
+ * the host's files. The C library falls back on older calls when these are missing. */
+static bool
+hide_newer_calls(void)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, SYS_pidfd_send_signal, 3, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_statx, 2, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_renameat2, 1, 0),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+	};
+	struct sock_fprog filter = { sizeof steps / sizeof steps[0], steps };
+
+	return !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
+}
+
 int
 main(void)
 {
 	struct sockaddr_un address = { AF_UNIX, "/dev/socket/shells" };
 	int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	struct pollfd fds[] = { { STDIN_FILENO, POLLIN }, { listener, POLLIN } };
+	bool under_proot = getpid() != 1;
 
-	if (!drop_privileges() || bind(listener, (struct sockaddr *)&address, sizeof address) ||
+	if (!drop_privileges() || (under_proot && !hide_newer_calls()) || bind(listener, (struct sockaddr *)&address, sizeof address) ||
 	    listen(listener, SOMAXCONN)) {
 		perror("spawner");
 		return 1;
@@ -173,5 +195,8 @@ main(void)
 			serve(client);
 		close(client);
 	}
+	/* A pid namespace ends with its first process; proot kills its guests on this signal. */
+	if (under_proot)
+		kill(getppid(), SIGQUIT);
 	return 0;
 }

@@ -24,6 +24,7 @@ static const char *const short_waits[][2] = {
 	{ "CD_BASE_SETTLE_MS", "0" },
 	{ "CD_BLACK_PAUSE_MS", "0" },
 	{ "CD_BOOT_POLL_MS", "10" },
+	{ "CD_CELLULAR_MS", "500" },
 	{ "CD_FLAKY_PHASE_MS", "100" },
 	{ "CD_LAUNCH_GAP_MS", "0" },
 	{ "CD_LOAD_SAMPLE_MS", "50" },

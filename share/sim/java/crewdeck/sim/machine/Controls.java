@@ -114,9 +114,13 @@ final class Controls {
         simulator.tools.prepare();
         Device device =
                 new Device(simulator, new Hardware(image, 1080, 2400, 420, 8192, 8), null, new Adbd(0));
-        device.start(null);
         device.end.thenRunAsync(() -> Threads.run(device::close));
-        device.booted.join();
+        try {
+            device.start(null);
+        } catch (IOException e) {
+            device.close();
+            return call.fail(1, "simctl: " + e.getMessage());
+        }
         device.adbd.open(
                 Emulator.adbServerPort(call.caller.environment()), "host:connect:" + device.serial());
         return call.say(device.serial());

@@ -63,7 +63,7 @@ final class Sandbox {
 
     private List<String> proot(Phone phone) throws IOException {
         List<String> words = new ArrayList<>(List.of(Toolchain.find("proot").toString(),
-                "--kill-on-exit", "-i", uid + ":" + uid, "-r", phone.storage.root().toString(), "-w", "/"));
+                "-i", uid + ":" + uid, "-r", phone.storage.root().toString(), "-w", "/"));
         if (!Files.isWritable(Path.of("/dev"))) {
             DEVICES.forEach(device -> words.addAll(List.of("-b", device)));
             words.addAll(List.of("-b", "/dev/ptmx", "-b", "/dev/pts"));
