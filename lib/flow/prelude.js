@@ -1,0 +1,102 @@
+// The globals of flow scripts. `host` holds the engine's C functions, and the result is the
+// function through which C evaluates a script.
+(function (host) {
+	const json = (text) => JSON.parse(text);
+	const relativePoint = (x, y) => `${Math.ceil(x * 100)}%,${Math.ceil(y * 100)}%`;
+
+	function show(value) {
+		const plain = Array.isArray(value) || value?.toString === Object.prototype.toString;
+		try {
+			return plain ? JSON.stringify(value) : String(value);
+		} catch {
+			return String(value);
+		}
+	}
+
+	const log = (...values) => host.log(values.map(show).join(' '));
+
+	function send(method, url, options) {
+		const parts = Object.entries(options?.multipartForm ?? {}).map(([name, part]) =>
+			part?.filePath
+				? { name, file: String(part.filePath), type: part.mediaType }
+				: { name, value: show(part) });
+		const answer = JSON.parse(host.http(JSON.stringify({
+			method: String(method).toUpperCase(),
+			url: String(url),
+			headers: Object.entries(options?.headers ?? {}).map(([name, value]) => `${name}: ${value}`),
+			body: options?.body == null ? undefined : show(options.body),
+			parts,
+		})));
+		const headers = {};
+		for (const line of answer.headers) {
+			const colon = line.indexOf(':');
+			const name = line.slice(0, colon).toLowerCase(), value = line.slice(colon + 1).trim();
+			headers[name] = name in headers ? `${headers[name]},${value}` : value;
+		}
+		return { ...answer, headers, ok: answer.status >= 200 && answer.status < 300 };
+	}
+
+	const http = { request: (url, options) => send(options?.method ?? 'GET', url, options) };
+	for (const method of ['get', 'post', 'put', 'delete'])
+		http[method] = (url, options) => send(method, url, options);
+
+	function fake(kind, first, second) {
+		if (kind === 'number.numberBetween')
+			return Number(first) + Math.floor(Math.random() * (second - first));
+		return host.fake(kind, Number(first ?? 8));
+	}
+
+	const fill = (text, mark, kind) => text.replaceAll(mark, () => host.fake(kind, 1));
+	const direct = {
+		numerify: (text) => fill(text, '#', 'number.digit'),
+		letterify: (text) => fill(text, '?', 'lorem.characters'),
+		bothify: (text) => direct.letterify(direct.numerify(text)),
+		expression: (text) => text.replace(/#\{(\w)([\w.]+)([^}]*)\}/g, (_, initial, rest, args) => {
+			const kind = initial.toLowerCase() + rest.replace(/_(\w)/g, (_, c) => c.toUpperCase());
+			const values = [...args.matchAll(/'([^']*)'/g)].map((match) => match[1]);
+			return direct[kind]?.(...values) ?? fake(kind, ...values);
+		}),
+	};
+	const provider = (name) => new Proxy({}, {
+		get: (_, method) => (...args) => fake(`${name}.${String(method)}`, ...args),
+	});
+	const faker = new Proxy(direct, {
+		get: (_, name) => direct[name] ?? (() => provider(String(name))),
+	});
+
+	const output = {}, maestro = { platform: 'android' };
+	const console = { log, info: log, warn: log, error: log, debug: log };
+	for (const [name, value] of Object.entries({ json, relativePoint, http, faker, output, maestro, console }))
+		Object.defineProperty(globalThis, name, { value, writable: true });
+
+	// A name that nobody declared is undefined, which `${NAME || "default"}` relies on.
+	Object.setPrototypeOf(globalThis, new Proxy(Object.prototype, { has: () => true }));
+
+	// Scripts keep secrets in `output`, under names that give them away.
+	function findSecrets(object, depth) {
+		for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(object))) {
+			if (typeof value === 'string')
+				host.consider(name, value);
+			else if (depth > 0 && value?.constructor === Object)
+				findSecrets(value, depth - 1);
+		}
+	}
+
+	// Made apart from this closure, so that a script sees none of the names above.
+	const evaluate = new Function('"use strict"; return eval(arguments[0])');
+
+	return (source, variables, copiedText) => {
+		for (const name of Object.keys(globalThis))
+			delete globalThis[name];
+		for (const [name, value] of Object.entries(variables))
+			if (!Object.getOwnPropertyDescriptor(globalThis, name))
+				globalThis[name] = value;
+		if (copiedText !== undefined)
+			maestro.copiedText = copiedText;
+		try {
+			return show(evaluate(source));
+		} finally {
+			findSecrets(output, 2);
+		}
+	};
+})
