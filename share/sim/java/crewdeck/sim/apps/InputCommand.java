@@ -1,0 +1,134 @@
+package crewdeck.sim.apps;
+
+import crewdeck.sim.phone.Call;
+import crewdeck.sim.phone.Phone;
+import crewdeck.sim.phone.Registry;
+import crewdeck.sim.phone.Service;
+import dev.crewdeck.helper.Platform;
+import java.util.List;
+
+/** `input`, as InputShellCommand reads it. */
+public final class InputCommand extends Service {
+    private static final long RUN_MS = 226, SWIPE_MS = 300, FRAME_MS = 8, LONG_PRESS_MS = 400;
+    private static final List<String> SOURCES = List.of("keyboard", "dpad", "gamepad", "touchscreen",
+            "mouse", "stylus", "trackball", "touchpad", "touchnavigation", "joystick");
+    /** In the order of Platform.TOUCH_*. */
+    private static final List<String> MOTIONS = List.of("DOWN", "UP", "MOVE", "CANCEL");
+
+    private final Windows windows = phone.service(Windows.class);
+
+    public InputCommand(Phone phone) {
+        super(phone);
+    }
+
+    @Override
+    protected void register(Registry registry) {
+        registry.cmd("input", this::run);
+        registry.command("input", this::runReporting);
+    }
+
+    private int runReporting(Call call) throws InterruptedException {
+        String verb = call.peekArg();
+        try {
+            return run(call);
+        } catch (IllegalArgumentException | NullPointerException e) {
+            return call.fail(255, "\nException occurred while executing '" + verb + "':\n" + e);
+        }
+    }
+
+    private int run(Call call) throws InterruptedException {
+        String verb = String.valueOf(call.nextArg());
+        verb = SOURCES.contains(verb) ? call.nextArgRequired() : verb;
+        if (verb.equals("-d")) {
+            call.nextArgRequired();
+            verb = call.nextArgRequired();
+        }
+        phone.takes(RUN_MS);
+        try {
+            switch (verb) {
+                case "text" -> text(call.nextArgRequired());
+                case "keyevent" -> keyEvent(call);
+                case "keycombination" -> keyCombination(call);
+                case "tap" -> tap(number(call), number(call));
+                case "swipe" -> swipe(call, 0);
+                case "draganddrop" -> swipe(call, LONG_PRESS_MS);
+                case "motionevent" -> motionEvent(call);
+                case "null" -> call.say("Usage: input [<source>] [-d DISPLAY_ID] <command> [<arg>...]");
+                default -> call.say("Unknown command: " + verb);
+            }
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException("Error: Invalid arguments for command: " + verb);
+        }
+        return 0;
+    }
+
+    private static float number(Call call) {
+        return Float.parseFloat(call.nextArgRequired());
+    }
+
+    private void text(String text) {
+        if (!windows.keys.type(text.replace("%s", " "))) {
+            throw new NullPointerException("Attempt to get length of null array");
+        }
+    }
+
+    private void keyEvent(Call call) {
+        String key = call.nextArgRequired();
+        int times = key.equals("--doubletap") ? 2 : 1;
+        for (key = key.startsWith("--") ? call.nextArgRequired() : key; key != null; key = call.nextArg()) {
+            for (int i = 0; i < times; i++) {
+                windows.keys.press(KeyCodes.parse(key), 0);
+            }
+        }
+    }
+
+    private void keyCombination(Call call) {
+        if (call.rest().size() < 2) {
+            throw new IllegalArgumentException("keycombination requires at least 2 keycodes");
+        }
+        int meta = 0;
+        for (String key : call.rest()) {
+            int code = KeyCodes.parse(key);
+            if (code == KeyCodes.parse("CTRL_LEFT") || code == KeyCodes.parse("CTRL_RIGHT")) {
+                meta |= KeyCodes.META_CTRL;
+            } else if (code == KeyCodes.parse("SHIFT_LEFT") || code == KeyCodes.parse("SHIFT_RIGHT")) {
+                meta |= KeyCodes.META_SHIFT;
+            } else {
+                windows.keys.press(code, meta);
+            }
+        }
+    }
+
+    private void tap(float x, float y) {
+        long now = Events.now();
+        windows.touchscreen.touch(Platform.TOUCH_DOWN, x, y, now);
+        windows.touchscreen.touch(Platform.TOUCH_UP, x, y, now);
+    }
+
+    /** The events carry the times that they would have, however soon they are sent. */
+    private void swipe(Call call, long holdMs) throws InterruptedException {
+        float x = number(call), y = number(call), toX = number(call), toY = number(call);
+        long ms = call.peekArg() == null ? SWIPE_MS : Integer.parseInt(call.nextArg());
+        ms = ms < 0 ? SWIPE_MS : ms;
+        phone.takes(holdMs + ms);
+        long start = Events.now() - ms;
+        windows.touchscreen.touch(Platform.TOUCH_DOWN, x, y, start - holdMs);
+        for (long at = 0; at < ms; at += FRAME_MS) {
+            float part = (float) at / ms;
+            windows.touchscreen.touch(
+                    Platform.TOUCH_MOVE, x + (toX - x) * part, y + (toY - y) * part, start + at);
+        }
+        windows.touchscreen.touch(Platform.TOUCH_UP, toX, toY, start + ms);
+    }
+
+    private void motionEvent(Call call) {
+        String name = call.nextArgRequired();
+        int action = MOTIONS.indexOf(name.toUpperCase(java.util.Locale.ROOT));
+        if (action < 0) {
+            throw new IllegalArgumentException("Unknown action: " + name);
+        }
+        boolean placed = action != Platform.TOUCH_CANCEL;
+        windows.touchscreen.touch(
+                action, placed ? number(call) : 0, placed ? number(call) : 0, Events.now());
+    }
+}

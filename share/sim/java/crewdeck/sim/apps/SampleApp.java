@@ -1,0 +1,71 @@
+package crewdeck.sim.apps;
+
+import crewdeck.sim.phone.Phone;
+import crewdeck.sim.phone.Registry;
+import crewdeck.sim.phone.Service;
+import crewdeck.sim.phone.Threads;
+import crewdeck.sim.system.Component;
+import dev.crewdeck.notes.Host;
+import dev.crewdeck.notes.Notebook;
+import java.io.File;
+import java.net.HttpURLConnection;
+import java.net.URL;
+
+/** Runs the sample app's own classes, once its APK is installed. */
+public final class SampleApp extends Service {
+    static final String PACKAGE = "dev.crewdeck.notes";
+
+    public SampleApp(Phone phone) {
+        super(phone);
+    }
+
+    @Override
+    protected void register(Registry registry) {
+        phone.service(Activities.class).offer(PACKAGE::equals, Run::new);
+    }
+
+    private static final class Run implements Program, Host {
+        private final AppProcess process;
+        private final Notebook notebook;
+        private volatile HttpExchange exchange;
+
+        Run(AppProcess process) {
+            this.process = process;
+            notebook = new Notebook(this);
+            Threads.start(notebook::run);
+        }
+
+        @Override
+        public Activity activity(Component component) {
+            return new SampleActivity(process, component, notebook);
+        }
+
+        @Override
+        public void died() {
+            notebook.close();
+            if (exchange != null) {
+                exchange.disconnect();
+            }
+        }
+
+        @Override
+        public File filesDir() {
+            File folder = process.phone.storage.path(process.app.dataDir() + "/files").toFile();
+            folder.mkdirs();
+            return folder;
+        }
+
+        @Override
+        public HttpURLConnection open(URL url) {
+            exchange = new HttpExchange(process, url);
+            return exchange;
+        }
+
+        @Override
+        public void log(String message) {
+            if (process.alive) {
+                process.log('I', "Notes", message);
+            }
+        }
+    }
+}
