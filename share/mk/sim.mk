@@ -32,13 +32,13 @@ $(SIM)/spawner $(SIM)/stub: $(SIM)/%: $(GUEST)/%.c $(GUEST_COMMON)
 $(SIM)/preload.so: $(GUEST)/preload.c $(GUEST_COMMON)
 	@$(GUEST_CC) -shared -fPIC -fvisibility=hidden -ldl
 
-$(SIM)/sim.jar: $(SIM_JAVA) $(SIM_RESOURCES)
+$(SIM)/sim.jar: $(SIM_JAVA) $(SIM_RESOURCES) $(wildcard share/sample/app/res/layout/*)
 	@echo "JAVAC $@"
 	@rm -rf $(SIM_CLASSES) && mkdir -p $(SIM_CLASSES) $(@D)
 	@javac $(QUICK_JVM) -encoding UTF-8 -proc:none -Xlint:all,-serial -Werror \
 		-XDstringConcat=inline -d $(SIM_CLASSES) $(SIM_JAVA)
 	@cd share/sim/java && grep -rlE 'class \w+ extends Service\b' . | sort | \
 		sed 's|^\./||; s|\.java$$||; s|/|.|g' >$(CURDIR)/$(SIM_CLASSES)/services.txt
-	@jar $(QUICK_JVM) -c -0 -f $@.new -C $(SIM_CLASSES) . \
+	@jar $(QUICK_JVM) -c -0 -f $@.new -C $(SIM_CLASSES) . -C share/sample/app res/layout \
 		$(SIM_RESOURCES:share/sim/java/%=-C share/sim/java %)
 	@mv $@.new $@

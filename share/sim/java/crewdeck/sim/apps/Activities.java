@@ -1,10 +1,12 @@
 package crewdeck.sim.apps;
 
+import crewdeck.sim.fleet.Broadcasts;
 import crewdeck.sim.phone.Phone;
 import crewdeck.sim.phone.Registry;
 import crewdeck.sim.phone.Service;
 import crewdeck.sim.system.Component;
 import crewdeck.sim.system.Display;
+import crewdeck.sim.system.Framework;
 import crewdeck.sim.system.Intent;
 import crewdeck.sim.system.Log;
 import crewdeck.sim.system.Packages;
@@ -76,12 +78,21 @@ public final class Activities extends Service {
         phone.service(Display.class).onChange(this::reconfigure);
         phone.service(Settings.class).onChange((table, name, value) -> reconfigure());
         packages.onChange(this::packageChanged);
+        phone.service(Broadcasts.class).onBroadcast((intent, sender) -> closeAlerts(intent));
         registry.control("anr", call -> {
-            synchronized (windows) {
-                showNotResponding(call.nextArgRequired(), "Input dispatching timed out");
-            }
+            showNotResponding(call.nextArgRequired(), "Input dispatching timed out");
             return 0;
         });
+    }
+
+    private String closeAlerts(Intent broadcast) {
+        if ("android.intent.action.CLOSE_SYSTEM_DIALOGS".equals(broadcast.action)) {
+            synchronized (windows) {
+                windows.alerts.clear();
+                windows.events.windowsChanged();
+            }
+        }
+        return null;
     }
 
     private void packageChanged(Packages.Change change, Packages.Installed app) {
@@ -260,14 +271,18 @@ public final class Activities extends Service {
         showNotResponding(process.app.name(), reason);
     }
 
-    private void showNotResponding(String packageName, String reason) {
-        dismissAlerts(packageName);
+    /** Raise the dialog of an ANR, for any package. */
+    public void showNotResponding(String packageName, String reason) {
         String label = packageName.equals("com.android.systemui") ? "System UI" : packageName;
-        windows.alerts.add(SystemUi.notResponding(packageName, label, (window, close) -> {
+        Window alert = SystemUi.notResponding(packageName, label, close -> {
             dismissAlerts(packageName);
             process(packageName).filter(process -> close).ifPresent(process
                     -> end(process, Reports.Exit.ANR, 0, "user request after error: " + reason));
-        }));
+        });
+        synchronized (windows) {
+            dismissAlerts(packageName);
+            windows.alerts.add(alert);
+        }
     }
 
     private void dismissAlerts(String packageName) {
@@ -279,7 +294,7 @@ public final class Activities extends Service {
         if (process.alive) {
             reports.exit(process, exit, status, description);
             remove(process);
-            if (windows.top() == null) {
+            if (windows.top() == null && phone.service(Framework.class).running()) {
                 goHome();
             }
         }

@@ -20,7 +20,7 @@ public final class AppProcess {
     Program program;
     /** Struck by the black relaunch. */
     boolean black;
-    boolean alive = true;
+    volatile boolean alive = true;
 
     private final boolean drawingEnabled;
     private final Queue<Runnable> backlog = new ArrayDeque<>();

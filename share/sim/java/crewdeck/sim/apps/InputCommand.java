@@ -6,6 +6,7 @@ import crewdeck.sim.phone.Registry;
 import crewdeck.sim.phone.Service;
 import dev.crewdeck.helper.Platform;
 import java.util.List;
+import java.util.Locale;
 
 /** `input`, as InputShellCommand reads it. */
 public final class InputCommand extends Service {
@@ -24,16 +25,6 @@ public final class InputCommand extends Service {
     @Override
     protected void register(Registry registry) {
         registry.cmd("input", this::run);
-        registry.command("input", this::runReporting);
-    }
-
-    private int runReporting(Call call) throws InterruptedException {
-        String verb = call.peekArg();
-        try {
-            return run(call);
-        } catch (IllegalArgumentException | NullPointerException e) {
-            return call.fail(255, "\nException occurred while executing '" + verb + "':\n" + e);
-        }
     }
 
     private int run(Call call) throws InterruptedException {
@@ -44,9 +35,11 @@ public final class InputCommand extends Service {
             verb = call.nextArgRequired();
         }
         phone.takes(RUN_MS);
+        if (verb.equals("text")) {
+            return text(call);
+        }
         try {
             switch (verb) {
-                case "text" -> text(call.nextArgRequired());
                 case "keyevent" -> keyEvent(call);
                 case "keycombination" -> keyCombination(call);
                 case "tap" -> tap(number(call), number(call));
@@ -66,10 +59,13 @@ public final class InputCommand extends Service {
         return Float.parseFloat(call.nextArgRequired());
     }
 
-    private void text(String text) {
-        if (!windows.keys.type(text.replace("%s", " "))) {
-            throw new NullPointerException("Attempt to get length of null array");
+    private int text(Call call) {
+        if (windows.keys.type(call.nextArgRequired().replace("%s", " "))) {
+            return 0;
         }
+        return call.fail(255,
+                "\nException occurred while executing 'text':\n"
+                        + "java.lang.NullPointerException: Attempt to get length of null array");
     }
 
     private void keyEvent(Call call) {
@@ -123,7 +119,7 @@ public final class InputCommand extends Service {
 
     private void motionEvent(Call call) {
         String name = call.nextArgRequired();
-        int action = MOTIONS.indexOf(name.toUpperCase(java.util.Locale.ROOT));
+        int action = MOTIONS.indexOf(name.toUpperCase(Locale.ROOT));
         if (action < 0) {
             throw new IllegalArgumentException("Unknown action: " + name);
         }

@@ -1,5 +1,6 @@
 package crewdeck.sim.apps;
 
+import crewdeck.sim.conditions.Route;
 import crewdeck.sim.phone.Phone;
 import crewdeck.sim.phone.Registry;
 import crewdeck.sim.phone.Service;
@@ -8,7 +9,9 @@ import crewdeck.sim.system.Component;
 import dev.crewdeck.notes.Host;
 import dev.crewdeck.notes.Notebook;
 import java.io.File;
+import java.io.IOException;
 import java.net.HttpURLConnection;
+import java.net.Proxy;
 import java.net.URL;
 
 /** Runs the sample app's own classes, once its APK is installed. */
@@ -27,7 +30,7 @@ public final class SampleApp extends Service {
     private static final class Run implements Program, Host {
         private final AppProcess process;
         private final Notebook notebook;
-        private volatile HttpExchange exchange;
+        private volatile HttpURLConnection exchange;
 
         Run(AppProcess process) {
             this.process = process;
@@ -44,7 +47,7 @@ public final class SampleApp extends Service {
         public void died() {
             notebook.close();
             if (exchange != null) {
-                exchange.disconnect();
+                Threads.start(exchange::disconnect);
             }
         }
 
@@ -56,8 +59,12 @@ public final class SampleApp extends Service {
         }
 
         @Override
-        public HttpURLConnection open(URL url) {
-            exchange = new HttpExchange(process, url);
+        public HttpURLConnection open(URL url) throws IOException {
+            if (!process.alive) {
+                throw new IOException("the process has died");
+            }
+            Proxy gateway = process.phone.service(Route.class).forHttp();
+            exchange = (HttpURLConnection) url.openConnection(gateway);
             return exchange;
         }
 

@@ -21,14 +21,12 @@ final class SimPlatform implements Platform {
     /** How long Android waits for an app to answer an accessibility request. */
     private static final long ANSWER_MS = 5000;
 
-    private final Phone phone;
     private final Windows windows;
     private final Runnable injected;
     private Listener listener;
 
     /** `injected` runs after each whole gesture, key or text. */
     SimPlatform(Phone phone, Runnable injected) {
-        this.phone = phone;
         this.injected = injected;
         windows = phone.service(Windows.class);
     }

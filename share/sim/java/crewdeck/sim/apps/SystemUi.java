@@ -5,7 +5,7 @@ import crewdeck.sim.views.View;
 import crewdeck.sim.views.Xml;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** The windows that belong to no app. */
 final class SystemUi {
@@ -16,10 +16,14 @@ final class SystemUi {
     private SystemUi() {}
 
     /** The frames that Android puts around the content of every window. */
-    static View decorate(Element content, String packageName) {
+    static Element decoration(Element content) {
         Element frame = Xml.of("FrameLayout", List.of(content), "resource-id", "android:id/content",
                 "layout_height", "match_parent");
-        return new View(Xml.of("FrameLayout", List.of(frame)), packageName);
+        return Xml.of("FrameLayout", List.of(frame));
+    }
+
+    static View decorate(Element content, String packageName) {
+        return new View(decoration(content), packageName);
     }
 
     static Element column(List<Element> children) {
@@ -30,7 +34,7 @@ final class SystemUi {
     static Window statusBar() {
         Element clock = Xml.of("TextView", "id", "clock", "text", "12:00", "textSize", "14dp");
         return window(Window.Kind.STATUS_BAR, "StatusBar", "com.android.systemui",
-                Xml.of("LinearLayout", List.of(clock), "id", "status_bar"), (window, view) -> {});
+                Xml.of("LinearLayout", List.of(clock), "id", "status_bar"), view -> {});
     }
 
     /** Its top row is the suggestion strip. */
@@ -45,36 +49,33 @@ final class SystemUi {
             rows.add(Xml.of("LinearLayout", caps, "layout_weight", "1"));
         }
         return window(Window.Kind.KEYBOARD, "InputMethod", KEYBOARD, column(rows),
-                (window, view) -> keys.commit(view.description));
+                view -> keys.commit(view.description));
     }
 
     /** `answer` hears whether the user chose to close the app. */
-    static Window notResponding(String packageName, String label, BiConsumer<Window, Boolean> answer) {
+    static Window notResponding(String packageName, String label, Consumer<Boolean> answer) {
         Element content = column(List.of(
                 Xml.of("TextView", "resource-id", "android:id/alertTitle", "text",
                         label + " isn't responding", "textSize", "20sp", "padding", "16dp"),
                 Xml.of("Button", "resource-id", "android:id/aerr_close", "text", "Close app"),
                 Xml.of("Button", "resource-id", "android:id/aerr_wait", "text", "Wait")));
         return window(Window.Kind.ALERT, "Application Not Responding: " + packageName, "android",
-                content, (window, view) -> answer.accept(window, view.id.endsWith("close")));
+                content, view -> answer.accept(view.id.endsWith("close")));
     }
 
     private static Window window(Window.Kind kind, String name, String packageName, Element content,
-            BiConsumer<Window, View> tapped) {
-        final class Taps implements Window.Owner {
-            final Window window = new Window(kind, name, null, this);
-
+            Consumer<View> tapped) {
+        Window window = new Window(kind, name, null, new Window.Owner() {
             @Override
             public void on(View view, Window.Event event) {
                 if (event == Window.Event.TAP) {
-                    tapped.accept(window, view);
+                    tapped.accept(view);
                 }
             }
 
             @Override
             public void back() {}
-        }
-        Window window = new Taps().window;
+        });
         window.setRoot(decorate(content, packageName));
         return window;
     }

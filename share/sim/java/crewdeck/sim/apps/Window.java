@@ -4,7 +4,6 @@ import crewdeck.sim.views.Layout;
 import crewdeck.sim.views.Metrics;
 import crewdeck.sim.views.Rect;
 import crewdeck.sim.views.View;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A tree of views on the screen. Like all of the UI, it is guarded by the {@link Windows} lock. */
@@ -51,7 +50,9 @@ final class Window {
     boolean resizes;
 
     private View root;
-    private List<Object> arrangedFor;
+    private Metrics metrics;
+    private Rect area;
+    private boolean arranged;
 
     Window(Kind kind, String name, AppProcess process, Owner owner) {
         this.kind = kind;
@@ -77,14 +78,21 @@ final class Window {
     }
 
     void invalidate() {
-        arrangedFor = null;
+        arranged = false;
     }
 
-    void arrange(Metrics metrics, Rect area) {
-        List<Object> conditions = List.of(metrics, area);
-        if (!conditions.equals(arrangedFor)) {
+    void arrange(Metrics newMetrics, Rect newArea) {
+        arranged &= newMetrics.equals(metrics) && newArea.equals(area);
+        metrics = newMetrics;
+        area = newArea;
+        arrangeAgain();
+    }
+
+    /** Catch up with any change to the views since {@link #arrange}. */
+    void arrangeAgain() {
+        if (!arranged) {
             new Layout(metrics).arrange(root, area, modal());
-            arrangedFor = conditions;
+            arranged = true;
         }
         if (focus != null && !focus.shown()) {
             focus = null;

@@ -15,7 +15,7 @@ import java.util.TreeSet;
 public final class Framework extends Service {
     /** Programs that are scripts around `cmd`, and the service of each. */
     private static final Map<String, String> WRAPPERS = Map.of("am", "activity", "pm", "package",
-            "wm", "window", "settings", "settings", "appops", "appops");
+            "wm", "window", "input", "input", "settings", "settings", "appops", "appops");
     private static final List<String> ALWAYS_THERE =
             List.of("accessibility", "activity", "clipboard", "display", "input", "power", "window");
     private static final int NO_SERVICE_STATUS = 20;

@@ -42,8 +42,7 @@ public final class View {
         id = name.isEmpty() ? get("resource-id", null) : packageName + ":id/" + name;
         hint = get("hint", null);
         description = get("content-desc", get("contentDescription", null));
-        text = get("text", "");
-        selectionStart = selectionEnd = text.length();
+        setText(get("text", ""));
         editable = is("editable", className.endsWith("EditText"));
         checkable = is("checkable", widget == Widget.TOGGLE);
         password = is("password", get("inputType", "").contains("Password"));
@@ -111,10 +110,21 @@ public final class View {
         children.forEach(child -> child.collect(test, found));
     }
 
-    /** The first view with this id, given without its package. */
+    /** Replace the text, and put the cursor at its end. */
+    public void setText(String value) {
+        text = value;
+        selectionStart = selectionEnd = value.length();
+    }
+
+    /** Whether it has this id, given without its package. */
+    public boolean named(String name) {
+        return id != null && (id.equals(name) || id.endsWith("/" + name));
+    }
+
+    /** The first view with that id. */
     public View find(String name) {
         List<View> found =
-                all(view -> view.id != null && (view.id.equals(name) || view.id.endsWith("/" + name)));
+                all(view -> view.named(name));
         if (found.isEmpty()) {
             throw new IllegalArgumentException("no view has the id " + name);
         }
