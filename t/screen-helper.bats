@@ -1,0 +1,152 @@
+# The helper's life, the fallback path, and what API 31 and ATD images do differently.
+# shellcheck disable=SC2154 # fails_with sets $message
+load lib/screens
+
+setup_file() {
+	sim_start
+	SERIAL=$(cd-up --api 31 | jq -r 'select(.type == "device") | .serial')
+	export SERIAL
+	use_phone
+}
+
+teardown_file() {
+	sim_stop
+}
+
+teardown() {
+	sim_heal
+}
+
+helper_is_gone() {
+	! on_phone ps -A -o ARGS | grep -q dev.crewdeck.helper && on_phone uiautomator dump | grep -q dumped
+}
+
+@test "the helper gives UiAutomation back on request and when idle" {
+	run -0 cd-helper start
+	same "$(field helper .running)" true
+	run -0 cd-helper release
+	same "$(field helper .released)" true
+	helper_is_gone
+	CD_HELPER_IDLE_MS=300 cd-screen
+	eventually helper_is_gone
+	run -0 cd-helper
+	same "$(field helper .running)" false
+}
+
+@test "another holder of UiAutomation is explained, and keys and pictures still work" {
+	cd-helper release
+	simctl "$SERIAL" automation hold
+	run --separate-stderr cd-screen
+	local refused="$status $(field error .message)"
+	run cd-key home --no-screen
+	local pressed=$status
+	run cd-shot "$BATS_TEST_TMPDIR/a.png"
+	simctl "$SERIAL" automation free
+	has "$refused" '5 cannot read the screen: another program'
+	same "$pressed $status" '0 0'
+	run -0 cd-screen
+	same "$(field screen .via)" helper
+}
+
+@test "input whose reply is lost is not sent again, and the next tool starts a new helper" {
+	open home
+	sim_fault helper-dies --times 1
+	fails_with 3 unknown cd-tap Add
+	cd-assert 'Count 1'
+	same "$(inputs | wc -l)" 1
+}
+
+@test "several tools share the helper, even as it starts" {
+	open home
+	cd-helper release
+	local waiters=() pid
+	for _ in 1 2 3; do
+		cd-assert 'Count 1' --wait 60 &
+		waiters+=($!)
+	done
+	cd-tap Add
+	for pid in "${waiters[@]}"; do wait "$pid"; done
+}
+
+@test "when the helper cannot start, the same tools work and say how" {
+	cd-helper release
+	sim_fault helper-start
+	open home
+	same "$(field screen .via)" fallback
+	has "$(field screen .fallbackReason)" 'did not start'
+	run -0 cd-tap "$(of Add .ref)"
+	same "$(field tap '[.via, .changed]') $(field element .text)" '["fallback",true] Count 1'
+	run -1 cd-tap Crash
+	has "$(field crash .exception)" 'out of mugs'
+	fails_with 4 helper_failed cd-helper start
+	sim_heal
+	cd-helper start
+}
+
+@test "the fallback types ASCII as it is, and refuses other text before it sends anything" {
+	cd-helper release
+	export CD_HELPER=off
+	open form
+	fails_with 4 unsupported cd-type --into Name é
+	same "$(inputs)" ''
+	# shellcheck disable=SC2016 # it must not be expanded
+	local text='-d 100%s "a" '\''b'\'' $(id);'
+	run -0 cd-type --into name -- "$text"
+	same "$(field type .value)" "$text"
+	run -0 cd-type --clear x
+	same "$(field type '[.verified, .value]')" '[true,"x"]'
+}
+
+@test "the fallback scrolls, and knows what the keyboard covers" {
+	cd-helper release
+	export CD_HELPER=off
+	simctl "$SERIAL" system-ui on
+	open bottom
+	cd-tap Message
+	run cd-tap Low
+	simctl "$SERIAL" system-ui off
+	same "$(field error .code)" covered
+	open list
+	run -0 cd-find 'Item 12' --tap
+	same "$(of 'Picked 12' .id)" picked
+}
+
+@test "the fallback's picture is of the active display, whole or not at all" {
+	cd "$BATS_TEST_TMPDIR"
+	open home
+	export CD_HELPER=off
+	sim_fault two-displays
+	run -0 cd-shot a.png --max-edge 0
+	same "$(field shot .black) $(head -c 4 a.png | tail -c 3)" 'null PNG'
+	has "$(simctl "$SERIAL" history)" 'screencap -p -d '
+	sim_fault truncate '^adb exec:screencap' --value 300
+	fails_with 4 connection_lost cd-shot cut.png
+	[ ! -e cut.png ]
+}
+
+@test "a black relaunch is recognised and recovered" {
+	sim_fault black-relaunch --times 1
+	open home
+	same "$(field blackRelaunch '[.recovered, .tries]') $(of Add .role)" '[true,1] btn'
+	sim_fault black-relaunch --times 1
+	cd-launch org.shop --restart --no-screen -- --es screen home
+	run -0 cd-screen --png "$BATS_TEST_TMPDIR/a.png"
+	same "$(field blackRelaunch .recovered) $(field shot .black)" 'true null'
+}
+
+@test "what an ATD image lacks is explained, with the image that has it" {
+	fails_with 4 unsupported cd-assert --toast Saved --wait 0
+	has "$message" 'cd-up --tag google_apis'
+	fails_with 4 unsupported cd-key recents
+	fails_with 4 unsupported cd-launch com.android.settings
+	has "$message" 'has no Settings'
+}
+
+@test "an APK is installed and launched, and an app that dies as it starts exits 1" {
+	run -0 cd-launch "$SHARE/sample/notes.apk"
+	same "$(field launch '[.package, .installed]') $(of Send .id)" '["dev.crewdeck.notes",true] send'
+	simctl "$SERIAL" app "$FIXTURES/ui/dying.xml"
+	run -1 cd-launch org.dying
+	has "$(field crash .exception)" 'no database'
+	fails_with 1 not_installed cd-launch org.absent
+}
