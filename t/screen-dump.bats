@@ -78,26 +78,8 @@ DUMP=$FIXTURES/ui/dump.xml
 
 @test "no text or control of a real screen is lost" {
 	needs_corpus
-	local dump expected
-	for dump in "$CORPUS"/screens/*/*.xml; do
-		# A second reading: the attributes by pattern, with their entities undone by jq.
-		expected=$(grep -o '<node [^>]*>' "$dump" | jq -Rc '
-			def attribute($name): (capture(" " + $name + "=(?<q>[\"\u0027])(?<v>.*?)\\k<q>").v // "")
-				| gsub("&#(?<n>[0-9]+);"; [.n | tonumber] | implode) | gsub("&lt;"; "<")
-				| gsub("&gt;"; ">") | gsub("&quot;"; "\"") | gsub("&apos;"; "\u0027") | gsub("&amp;"; "&");
-			{bounds: [attribute("bounds") | scan("-?[0-9]+") | tonumber],
-			 control: test(" (long-clickable|clickable|checkable|scrollable)=\"true"),
-			 texts: [attribute("text", "content-desc")]}
-			| select(.bounds[2] > .bounds[0] and .bounds[3] > .bounds[1])')
-		[ -n "$expected" ]
-		run -0 jq -nc --arg text "$(CD_OUTLINE=brief cd-screen -H --from "$dump")" \
-			--slurpfile records <(cd-screen --from "$dump") '
-			def squeezed: [splits("[\\s\u00a0\u202f]+") | select(. != "")] | join(" ");
-			inputs | select((.control and (.bounds | IN($records[].bounds) | not)) or
-				any(.texts[]; . as $one | all($one, ($one | squeezed); tojson[1:-1] | inside($text) | not)))' \
-			<<<"$expected"
-		same "$dump: $output" "$dump: "
-	done
+	run -0 node "$ROOT/t/lib/lost-elements.js" "$CORPUS"/screens/*/*.xml "$DUMP"
+	[[ $output =~ ^checked\ [0-9]{3,}\ nodes$ ]] || fail "$output"
 }
 
 @test "bad usage is refused before any device is touched" {

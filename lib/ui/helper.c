@@ -162,6 +162,13 @@ bool
 cd_helper_ask(struct cd_job *job, struct cd_ui *ui, struct cd_buf *request, bool repeatable,
     struct cd_reply *reply)
 {
+	/* A helper that has gone since the last request has certainly not had this one. */
+	if (ui->path == CD_UI_HELPER && !repeatable &&
+	    poll(&(struct pollfd){ ui->fd, POLLIN }, 1, 0) > 0) {
+		cd_ui_close(ui);
+		if (!cd_ui_open(job, ui))
+			return false;
+	}
 	for (int attempt = 1; ui->path == CD_UI_HELPER; attempt++) {
 		if (cd_wire_exchange(job, ui->fd, request, reply))
 			return true;

@@ -15,7 +15,8 @@ use_tree(struct cd_job *job, const struct cd_tree *tree)
 	struct cd_point point;
 
 	cd_outline_text(job->arena, &outline);
-	cd_select_one(job, tree, &(struct cd_selector){ .text = "Send", .wants_field = true }, &node);
+	cd_select_one(
+	    job, tree, &(struct cd_selector){ .text = "Send", .wants_field = true }, &node);
 	cd_scroll_input(cd_scroll_area(tree, cd_main_scroller(tree, CD_UP)), CD_UP, 70);
 	for (size_t i = 0; i < tree->count && i < 50; i++) {
 		if (!cd_aim(job, tree, &tree->nodes[i], &point))

@@ -10,6 +10,8 @@ import android.system.Os;
 import dev.crewdeck.helper.Helper;
 import dev.crewdeck.helper.Platform;
 import java.io.IOException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 
 /**
  * Run by app_process with the arguments BUILD and IDLE_MS. It prints one line: "ready", "busy:
@@ -83,15 +85,17 @@ public final class Main {
     }
 
     private static void acceptClients(LocalServerSocket server, final Helper helper) {
+        // Android keeps an accessibility client for each thread that ever read a node.
+        Executor threads = Executors.newCachedThreadPool();
         try {
             for (;;) {
                 final LocalSocket client = server.accept();
-                new Thread("crewdeck-client") {
+                threads.execute(new Runnable() {
                     @Override
                     public void run() {
                         serve(client, helper);
                     }
-                }.start();
+                });
             }
         } catch (IOException e) {
             helper.stop();
