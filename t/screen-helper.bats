@@ -1,5 +1,5 @@
 # The helper's life, the fallback path, and what API 31 and ATD images do differently.
-# shellcheck disable=SC2154 # fails_with sets $message
+# shellcheck disable=SC2154,SC2030,SC2031 # fails_with sets $message; each test has its own variables
 load lib/screens
 
 setup_file() {
@@ -37,7 +37,8 @@ helper_is_gone() {
 	cd-helper release
 	simctl "$SERIAL" automation hold
 	run --separate-stderr cd-screen
-	local refused="$status $(field error .message)"
+	local refused
+	refused="$status $(field error .message)"
 	run cd-key home --no-screen
 	local pressed=$status
 	run cd-shot "$BATS_TEST_TMPDIR/a.png"

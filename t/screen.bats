@@ -1,5 +1,5 @@
 # Seeing and acting, through the helper.
-# shellcheck disable=SC2154 # fails_with sets $message
+# shellcheck disable=SC2154,SC2030,SC2031 # fails_with sets $message; each test has its own variables
 load lib/screens
 
 setup_file() {
