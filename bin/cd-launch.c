@@ -73,7 +73,12 @@ show_first_screen(struct cd_job *job, struct cd_action *action, const struct arg
 {
 	bool cold = !started->state || cd_equal(started->state, "COLD");
 
-	return cd_ui_act(job, &action->ui, NULL, 0, &action->before, &action->after) &&
+	struct cd_tree *after = &action->after;
+
+	/* Accessibility may learn of the new window a moment after its first frame. */
+	return cd_ui_act(job, &action->ui, NULL, 0, after, after) &&
+	    (cd_equal(cd_tree_focus(after), args->start.package) ||
+	        cd_ui_act(job, &action->ui, NULL, 0, after, after)) &&
 	    (!cold || !cd_equal(cd_tree_focus(&action->after), args->start.package) ||
 	        cd_recover_black(job, &action->ui, args->start.package, &action->after));
 }

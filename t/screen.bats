@@ -201,6 +201,12 @@ teardown() {
 	has "$(field crash .exception)" 'out of mugs'
 	has "$(field crash .topFrame)" org.shop
 	open home
+	cd-tap Crash --no-screen
+	miss_is_explained() {
+		cd-tap Unreached | grep '"type":"crash".*out of mugs'
+	}
+	eventually miss_is_explained
+	open home
 	run -1 cd-tap Freeze
 	same "$(jq -r .type <<<"${lines[0]}") $(field anr .pkg)" 'anr org.shop'
 }

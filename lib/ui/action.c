@@ -2,6 +2,9 @@
 
 #include "emu/device.h"
 #include "ui/present.h"
+#include "ui/refs.h"
+
+enum { EXPLAIN_MS = 5000 };
 
 bool
 cd_selector_empty(const struct cd_selector *selector)
@@ -98,7 +101,7 @@ cd_action_choose(struct cd_job *job, struct cd_action *action, const struct cd_t
     const struct cd_selector *selector)
 {
 	if (!cd_select_one(job, tree, selector, &action->node))
-		return false;
+		return cd_action_fail(job, action);
 	if (cd_is_sliver(tree, cd_tap_target(action->node)))
 		return cd_fail(job, CD_CODE("clipped", CD_BUSY),
 		    "cd-find --tap with the same selector",
@@ -185,12 +188,29 @@ report_crashes(struct cd_job *job, struct cd_action *action)
 	return true;
 }
 
+/* The app that the reader last saw may have died since, with no tool looking. */
+static void
+report_unseen_crashes(struct cd_job *job, struct cd_action *action)
+{
+	struct cd_refs told;
+	struct cd_crashes crashes;
+
+	if (!cd_refs_load(job, &told) || !told.focus || !told.clock ||
+	    cd_equal(told.focus, cd_tree_focus(&action->after)) ||
+	    !cd_crashes_since(job, told.clock, &crashes))
+		return;
+	for (size_t i = 0; i < crashes.count; i++)
+		if (cd_equal(crashes.items[i].package, told.focus))
+			cd_action_blame(job, action, &crashes.items[i]);
+}
+
 bool
 cd_action_fail(struct cd_job *job, struct cd_action *action)
 {
-	struct cd_job aside = cd_cleanup_job(job, 5000);
+	struct cd_job aside = cd_cleanup_job(job, EXPLAIN_MS);
 
-	report_crashes(&aside, action);
+	if (report_crashes(&aside, action) && !action->crashed)
+		report_unseen_crashes(&aside, action);
 	if (action->crashed)
 		cd_set_status(job, CD_NO);
 	return false;
@@ -234,7 +254,7 @@ cd_action_report_fields(struct cd_job *job, struct cd_action *action, const char
 bool
 cd_image_has(struct cd_job *job, const char *what)
 {
-	struct cd_job aside = cd_cleanup_job(job, 1000);
+	struct cd_job aside = cd_cleanup_job(job, EXPLAIN_MS);
 	struct cd_device *device;
 
 	return !cd_device_get(&aside, &device) || !device || !strstr(device->tag, "atd") ||

@@ -66,7 +66,7 @@ bool cd_action_choose(struct cd_job *job, struct cd_action *action, const struct
 
 /* Write a crash as the action's doing. */
 void cd_action_blame(struct cd_job *job, struct cd_action *action, const struct cd_crash *crash);
-/* For an action that failed after it sent input: write any crash that explains it. Yields false. */
+/* For an action that has failed: write any crash that explains it. Yields false. */
 bool cd_action_fail(struct cd_job *job, struct cd_action *action);
 /* Write the crashes and ANRs that the action caused (exit status 1), then its own record, whose
  * text is `summary`, then the screen: only its changes if that is shorter. */

@@ -9,14 +9,16 @@
  * something new. Up to three digits cost a model one token. */
 enum { VERSION = 1, LAST_SHORT_REF = 999, LAST_REF = 1000000 };
 
-static bool
-load(struct cd_job *job, struct cd_refs *refs)
+bool
+cd_refs_load(struct cd_job *job, struct cd_refs *refs)
 {
 	const struct cd_json *root;
 
 	if (!cd_state_read(job, cd_device_file(job, "refs.json"), VERSION, &root))
 		return false;
 	*refs = (struct cd_refs){ .next = (int)(cd_json_get_int(root, "next", 1) % LAST_REF),
+		.focus = cd_json_get_string(job->arena, root, "focus"),
+		.clock = cd_json_get_int(root, "clock", 0),
 		.saved = cd_json_get_string(job->arena, root, "refs") };
 	for (char *at = (char *)refs->saved; at && *at;) {
 		unsigned long ref = strtoul(at, &at, 16);
@@ -43,7 +45,8 @@ cd_refs_save(struct cd_job *job, const struct cd_refs *refs)
 		    (unsigned)told->ref, told->identity, told->words, told->place);
 	return cd_equal(cd_buf_str(&packed), refs->saved) ||
 	    cd_state_write(job, cd_device_file(job, "refs.json"), VERSION,
-	        CD_FIELDS(CD_INT("next", refs->next), CD_STR("refs", packed.data)));
+	        CD_FIELDS(CD_INT("next", refs->next), CD_STR("focus", refs->focus),
+	            CD_INT("clock", refs->clock), CD_STR("refs", packed.data)));
 }
 
 static int
@@ -71,7 +74,7 @@ bool
 cd_refs_assign(
     struct cd_job *job, struct cd_outline *outline, struct cd_refs *was, struct cd_refs *now)
 {
-	if (!load(job, was))
+	if (!cd_refs_load(job, was))
 		return false;
 
 	/* Room for the last screen's refs, which are not reused, and for this one's. */
@@ -88,7 +91,8 @@ cd_refs_assign(
 		qsort(was->items, was->count, sizeof(*was->items), by_identity);
 
 	*now = (struct cd_refs){ CD_NEW(job->arena, struct cd_told, outline->count + 1),
-		outline->count, was->next, was->saved };
+		outline->count, was->next, cd_tree_focus(outline->tree), outline->tree->clock,
+		was->saved };
 	for (size_t i = 0; i < now->count; i++) {
 		struct cd_told *told = &now->items[i];
 
@@ -115,7 +119,7 @@ cd_ref_resolve(
 	struct cd_outline outline = cd_outline(job->arena, tree);
 	struct cd_refs refs;
 
-	if (!load(job, &refs))
+	if (!cd_refs_load(job, &refs))
 		return false;
 	for (size_t i = 0; i < refs.count; i++) {
 		for (size_t j = 0; refs.items[i].ref == ref && j < outline.count; j++) {

@@ -16,9 +16,12 @@ struct cd_refs {
 	struct cd_told *items;
 	size_t count;
 	int next;
+	const char *focus; /* the package in front when the elements last changed, or NULL */
+	int64_t clock;     /* and the device's clock then */
 	const char *saved; /* as it was read, to spare a write */
 };
 
+bool cd_refs_load(struct cd_job *job, struct cd_refs *refs);
 /* Give each element the ref that it had, or a new one. *was is the old record, and now->items[i]
  * stands for element i, holding what the reader knew of it. */
 bool cd_refs_assign(

@@ -56,7 +56,7 @@ cd_rect_text(struct cd_arena *arena, struct cd_rect rect)
 int
 cd_coordinate(int64_t value)
 {
-	enum { FAR = 1 << 28 };
+	enum { FAR = 1 << 22 };
 
 	return value > FAR ? FAR : value < -FAR ? -FAR : (int)value;
 }

@@ -137,7 +137,7 @@ bool cd_tree_load_dump(struct cd_job *job, const char *path, struct cd_tree *tre
  * the depths, which must be under CD_TREE_MAX_DEPTH. `starts` gives the position of each window's
  * first node, then the node count. */
 void cd_tree_link(struct cd_arena *arena, struct cd_tree *tree, const size_t *starts);
-/* A coordinate from outside, bounded so that sums and differences cannot overflow. */
+/* A coordinate from outside, bounded so that sums and percentages cannot overflow. */
 int cd_coordinate(int64_t value);
 
 /* FNV-1a, continuing from `hash`. */
