@@ -24,7 +24,8 @@ static int
 ask(const char *question, const char *subject, const char *detail)
 {
 	int saved = errno, fd = remote_connect(PHONE_SOCKET);
-	int answer = fd < 0 ? -1 : remote_run(fd, (const char *[]){ question, subject, detail, NULL });
+	int answer =
+	    fd < 0 ? -1 : remote_run(fd, (const char *[]){ question, subject, detail, NULL });
 
 	errno = saved;
 	return answer;

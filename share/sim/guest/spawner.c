@@ -46,7 +46,8 @@ become_shell(const char *directory, const char *command)
 static bool
 start_shell(const char *mode, struct shell *shell)
 {
-	const char *directory = mode + strlen(mode) + 1, *command = directory + strlen(directory) + 1;
+	const char *directory = mode + strlen(mode) + 1,
+	           *command = directory + strlen(directory) + 1;
 	int io[2], err[2] = { -1, -1 };
 
 	shell->err = -1;
@@ -175,7 +176,8 @@ main(void)
 	struct pollfd fds[] = { { STDIN_FILENO, POLLIN }, { listener, POLLIN } };
 	bool under_proot = getpid() != 1;
 
-	if (!drop_privileges() || (under_proot && !hide_newer_calls()) || bind(listener, (struct sockaddr *)&address, sizeof address) ||
+	if (!drop_privileges() || (under_proot && !hide_newer_calls()) ||
+	    bind(listener, (struct sockaddr *)&address, sizeof address) ||
 	    listen(listener, SOMAXCONN)) {
 		perror("spawner");
 		return 1;

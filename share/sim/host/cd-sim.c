@@ -21,7 +21,8 @@ check(struct cd_job *job, void *parsed)
 
 	for (const char *const *name = CD_LIST("java", "adb", "mksh", "toybox"); *name; name++)
 		if (!cd_find_program(job->arena, *name))
-			return cd_fail(job, CD_E_SYSTEM, INSTALL_HINT, "the simulator needs %s", *name);
+			return cd_fail(
+			    job, CD_E_SYSTEM, INSTALL_HINT, "the simulator needs %s", *name);
 	if (!args->command.count)
 		cd_list_add(job->arena, &args->command, cd_env("SHELL") ? cd_env("SHELL") : "sh");
 	return true;
@@ -34,9 +35,8 @@ start_jvm(struct cd_job *job, const struct args *args, const struct scratch *scr
 	const char *data = cd_data_path(job->arena, "sim");
 	struct cd_command jvm = {
 		.argv = CD_LIST("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms32m",
-		    "-XX:-UsePerfData", "-Xshare:auto", "-Xlog:disable", "-Djava.awt.headless=true",
-		    "-Djava.net.preferIPv4Stack=true", "-Duser.timezone=GMT",
-		    cd_fmt(job, "-XX:SharedArchiveFile=%s/sim.jsa", data), "-cp",
+		    "-XX:-UsePerfData", "-Djava.awt.headless=true",
+		    "-Djava.net.preferIPv4Stack=true", "-Duser.timezone=GMT", "-cp",
 		    cd_fmt(job, "%s/sim.jar", data), "crewdeck.sim.machine.Simulator", data,
 		    args->latency, args->sandbox,
 		    cd_given("hostile") ? cd_fmt(job, "%lld", (long long)args->hostile) : NULL),
@@ -109,18 +109,19 @@ static const struct cd_tool tool = {
 	.runs_host = true,
 	.timeout = 60,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "command", CD_ARG(struct args, command), .command = true,
-		    .help = "what to run; a shell if there is none" },
-		{ "latency", CD_OPT(struct args, latency), .choices = CD_LIST("none", "measured"),
-		    .fallback = "none", .help = "answer at once, or as slowly as real emulators" },
-		{ "sandbox", CD_OPT(struct args, sandbox),
-		    .choices = CD_LIST("auto", "bubblewrap", "proot"), .fallback = "auto",
-		    .help = "what confines the phones' shells" },
-		{ "hostile", CD_OPT(struct args, hostile), .value = "SEED",
-		    .help = "make phones misbehave at random, from this seed" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "command", CD_ARG(struct args, command), .command = true,
+	            .help = "what to run; a shell if there is none" },
+	        { "latency", CD_OPT(struct args, latency), .choices = CD_LIST("none", "measured"),
+	            .fallback = "none", .help = "answer at once, or as slowly as real emulators" },
+	        { "sandbox", CD_OPT(struct args, sandbox),
+	            .choices = CD_LIST("auto", "bubblewrap", "proot"), .fallback = "auto",
+	            .help = "what confines the phones' shells" },
+	        { "hostile", CD_OPT(struct args, hostile), .value = "SEED",
+	            .help = "make phones misbehave at random, from this seed" },
+	        { 0 },
+	    },
 	.check = check,
 	.run = run,
 };

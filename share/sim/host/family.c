@@ -39,9 +39,10 @@ family_found(void)
 bool
 family_run(struct cd_job *job, const char *const *argv, int *status)
 {
-	struct cd_command command = {
-		.argv = argv, .in = CD_STDIO_INHERIT, .out = CD_STDIO_INHERIT, .err = CD_STDIO_INHERIT
-	};
+	struct cd_command command = { .argv = argv,
+		.in = CD_STDIO_INHERIT,
+		.out = CD_STDIO_INHERIT,
+		.err = CD_STDIO_INHERIT };
 	struct cd_child child;
 	pid_t ended;
 
@@ -78,7 +79,8 @@ family_end(struct cd_job *job)
 		found = false;
 		cd_dir_list(job, "/proc", &names);
 		for (size_t i = 0; i < names.count; i++) {
-			if (!cd_parse_int(names.items[i], &pid) || !is_our_child(job, names.items[i]))
+			if (!cd_parse_int(names.items[i], &pid) ||
+			    !is_our_child(job, names.items[i]))
 				continue;
 			if (!kill(pid, SIGKILL) && waitpid(pid, NULL, 0) > 0)
 				found = true;

@@ -84,7 +84,8 @@ put_images(struct cd_job *job, const char *sdk)
 	for (size_t i = 0; i < CD_COUNT(apis) * CD_COUNT(tags); i++) {
 		int api = apis[i / CD_COUNT(tags)];
 		const char *tag = tags[i % CD_COUNT(tags)];
-		const char *image = cd_fmt(job, "%s/system-images/android-%d/%s/" ABI, sdk, api, tag);
+		const char *image =
+		    cd_fmt(job, "%s/system-images/android-%d/%s/" ABI, sdk, api, tag);
 		const char *properties = cd_fmt(job,
 		    "Pkg.Desc=Simulated system image\nPkg.Revision=1\nAndroidVersion.ApiLevel=%d\n"
 		    "SystemImage.Abi=" ABI "\nSystemImage.TagId=%s\n",
@@ -113,8 +114,9 @@ put_programs(struct cd_job *job, const char *sdk)
 	char *adb = realpath(cd_find_program(job->arena, "adb"), NULL);
 	struct cd_buf program = { .arena = job->arena };
 
-	bool ok = put(job, sdk, "emulator/source.properties",
-	              "Pkg.Desc=Simulated Android Emulator\nPkg.Revision=37.2.1\nPkg.Path=emulator\n") &&
+	bool ok =
+	    put(job, sdk, "emulator/source.properties",
+	        "Pkg.Desc=Simulated Android Emulator\nPkg.Revision=37.2.1\nPkg.Path=emulator\n") &&
 	    put(job, sdk, "platform-tools/source.properties", "Pkg.Revision=36.0.0\n") &&
 	    cd_make_dirs(job, cd_fmt(job, "%s/platforms", sdk), 0755) &&
 	    cd_file_read(job, cd_data_path(job->arena, "sim/emulator"), 16 * CD_MIB, &program) &&
@@ -179,7 +181,8 @@ scratch_listen(struct cd_job *job, const struct scratch *scratch, int *fd)
 	snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/socket", folder);
 	*fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
-	bool ok = (!bind(*fd, (struct sockaddr *)&address, sizeof address) && !listen(*fd, SOMAXCONN)) ||
+	bool ok =
+	    (!bind(*fd, (struct sockaddr *)&address, sizeof address) && !listen(*fd, SOMAXCONN)) ||
 	    cd_fail_errno(job, CD_E_SYSTEM, "cannot listen in %s", scratch->path);
 	cd_close(&folder);
 	return ok;

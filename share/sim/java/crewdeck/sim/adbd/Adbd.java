@@ -53,7 +53,8 @@ public final class Adbd {
             long pause = FIRST_RETRY_MS;
             while (!listener.isClosed()) {
                 Threads.run(() -> announce(serverPort, request));
-                pause = awaitDisconnect(pause) ? FIRST_RETRY_MS : Math.min(pause * 2, LAST_RETRY_MS);
+                pause = awaitDisconnect(pause) ? FIRST_RETRY_MS
+                                               : Math.min(pause * 2, LAST_RETRY_MS);
             }
         });
     }

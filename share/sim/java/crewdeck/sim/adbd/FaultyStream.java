@@ -31,7 +31,8 @@ final class FaultyStream extends BulkOutput implements Connection {
         this.stream = stream;
         this.faults = faults;
         this.subject = subject;
-        in = subject.startsWith("adb localabstract:") ? new ChunkedInput(this::request) : stream.in();
+        in = subject.startsWith("adb localabstract:") ? new ChunkedInput(this::request)
+                                                      : stream.in();
         arm(subject);
     }
 

@@ -28,7 +28,8 @@ final class Reverses {
         switch (parts[0]) {
             case "list-forward":
                 StringBuilder list = new StringBuilder();
-                rules.forEach((local, rule) -> list.append("host " + local + " " + rule.host + "\n"));
+                rules.forEach(
+                        (local, rule) -> list.append("host " + local + " " + rule.host + "\n"));
                 return counted(list.toString());
             case "killforward-all":
                 removeAll();
@@ -55,7 +56,8 @@ final class Reverses {
         try {
             rules.put(local,
                     new Rule(ends[1],
-                            sockets.listen(local, app -> Link.join(app, transport.connect(ends[1])))));
+                            sockets.listen(
+                                    local, app -> Link.join(app, transport.connect(ends[1])))));
         } catch (BindException e) {
             return fail("cannot bind listener: " + e.getMessage());
         }

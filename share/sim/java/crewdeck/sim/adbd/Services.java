@@ -45,6 +45,11 @@ public final class Services {
         String subject = "adb " + service.replace('\0', ' ');
         phone.machine.note("adb", service.replace('\0', ' '));
         phone.faults.delay(subject);
+        phone.faults.take("lever", subject).ifPresent(fault -> {
+            for (String lever : fault.value().split(";")) {
+                phone.machine.pull(List.of(lever.split(" ")));
+            }
+        });
         if (phone.faults.strikes("drop", subject)) {
             transport.close();
             return;
@@ -85,7 +90,8 @@ public final class Services {
         switch (options.get(0)) {
             case "shell":
                 return options.contains("v2")
-                        ? client -> shells.serveFramed(client, caller.uid(), terminal, rest)
+                        ? client
+                        -> shells.serveFramed(client, caller.uid(), terminal, rest)
                         : client -> shells.servePlain(client, caller.uid(), terminal, rest);
             case "exec":
                 return client -> shells.servePlain(client, caller.uid(), false, rest);

@@ -93,7 +93,10 @@ final class Sync {
     private ByteBuffer stat2(String id, Stat stat) {
         ByteBuffer reply = reply(id, STAT2_SIZE - 4).putInt(stat.errno).putLong(1).putLong(1);
         reply.putInt(stat.mode).putInt(1).putInt(caller.uid()).putInt(caller.uid());
-        return reply.putLong(stat.size).putLong(stat.modified).putLong(stat.modified).putLong(stat.modified);
+        return reply.putLong(stat.size)
+                .putLong(stat.modified)
+                .putLong(stat.modified)
+                .putLong(stat.modified);
     }
 
     private void list(String name) throws IOException {

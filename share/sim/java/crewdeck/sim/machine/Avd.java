@@ -36,7 +36,8 @@ record Avd(String name, Path folder, Path sdk, Map<String, String> config) {
             throw new Emulator.Fatal(
                     "Unknown AVD name [" + name + "], use -list-avds to see valid list.");
         }
-        Path folder = Path.of(ini(home(environment).resolve(name + ".ini")).getOrDefault("path", ""));
+        Path folder =
+                Path.of(ini(home(environment).resolve(name + ".ini")).getOrDefault("path", ""));
         if (!folder.isAbsolute() || !Files.exists(folder.resolve("config.ini"))) {
             throw new Emulator.Fatal("Could not find config.ini of AVD '" + name + "'");
         }
@@ -45,7 +46,8 @@ record Avd(String name, Path folder, Path sdk, Map<String, String> config) {
 
     static Map<String, String> ini(Path file) throws IOException {
         Map<String, String> values = new HashMap<>();
-        for (String line : new String(Files.readAllBytes(file), StandardCharsets.UTF_8).split("\n")) {
+        for (String line :
+                new String(Files.readAllBytes(file), StandardCharsets.UTF_8).split("\n")) {
             String[] pair = line.split("=", 2);
             if (pair.length == 2) {
                 values.put(pair[0].trim(), pair[1].trim());
@@ -71,9 +73,11 @@ record Avd(String name, Path folder, Path sdk, Map<String, String> config) {
         String[] skin = flags.get("skin", "").split("x");
         boolean sized = flags.get("skin", "").matches("\\d+x\\d+");
         int width = Integer.parseInt(sized ? skin[0] : config.getOrDefault("hw.lcd.width", "320"));
-        int height = Integer.parseInt(sized ? skin[1] : config.getOrDefault("hw.lcd.height", "640"));
+        int height =
+                Integer.parseInt(sized ? skin[1] : config.getOrDefault("hw.lcd.height", "640"));
         String ram = flags.get("memory", config.getOrDefault("hw.ramSize", "96"));
-        int ramMb = Integer.parseInt(ram.replaceFirst("[MG]B?$", "")) * (ram.contains("G") ? 1024 : 1);
+        int ramMb =
+                Integer.parseInt(ram.replaceFirst("[MG]B?$", "")) * (ram.contains("G") ? 1024 : 1);
         if (!flags.has("lowram")) {
             ramMb = Math.max(ramMb, leastRamMb(image.api(), width * height));
         }

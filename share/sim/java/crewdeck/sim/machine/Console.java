@@ -37,10 +37,20 @@ final class Console {
                 ".emulator_console_auth_token");
         token = token(tokenFile);
         beforeAuth = Map.of("ping", rest -> "I am alive!", "avd name", rest -> avd.name());
-        own = Map.of("avd id", rest -> avd.name(), "avd path", rest -> avd.folder().toString(),
-                "avd discoverypath", rest -> discovery.toString(), "avd status",
-                rest -> "virtual device is running", "avd snapshot save", quickboot::save,
-                "avd snapshot load", quickboot::load, "avd snapshot delete", quickboot::delete);
+        own = Map.of("avd id",
+                rest
+                -> avd.name(),
+                "avd path",
+                rest
+                -> avd.folder().toString(),
+                "avd discoverypath",
+                rest
+                -> discovery.toString(),
+                "avd status",
+                rest
+                -> "virtual device is running",
+                "avd snapshot save", quickboot::save, "avd snapshot load", quickboot::load,
+                "avd snapshot delete", quickboot::delete);
     }
 
     /** An empty file turns authentication off. */
@@ -61,7 +71,8 @@ final class Console {
         for (String line; (line = lines.readLine()) != null && !line.matches("quit|exit");) {
             if (!trusted && line.startsWith("auth ")) {
                 trusted = line.substring("auth ".length()).equals(token);
-                send(client, trusted ? ok(WELCOME)
+                send(client,
+                        trusted ? ok(WELCOME)
                                 : "KO: authentication token does not match ~/.emulator_console_auth_token\n");
             } else if (!line.isBlank() && !serveLine(client, line.stripLeading(), trusted)) {
                 return;

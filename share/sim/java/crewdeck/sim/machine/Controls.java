@@ -2,18 +2,16 @@ package crewdeck.sim.machine;
 
 import crewdeck.sim.adbd.Adbd;
 import crewdeck.sim.phone.Call;
-import crewdeck.sim.phone.Command;
 import crewdeck.sim.phone.Faults;
 import crewdeck.sim.phone.Hardware;
 import crewdeck.sim.phone.Image;
 import crewdeck.sim.phone.Threads;
 import java.io.IOException;
-import java.util.Locale;
-import java.util.regex.Pattern;
 
 /** simctl, with which tests reach behind the phones. */
 final class Controls {
-    private static final String USAGE = "usage: simctl SERIAL|all VERB [ARGUMENT...], or simctl plug [API]";
+    private static final String USAGE =
+            "usage: simctl SERIAL|all VERB [ARGUMENT...], or simctl plug [API]";
 
     private final Simulator simulator;
 
@@ -35,13 +33,15 @@ final class Controls {
             Device device = serial.equals("all") ? null : find(serial);
             Faults faults = device == null ? simulator.faults : device.faults();
             if (verb.equals("fault")) {
-                faults.add(fault(call));
+                inject(faults, call);
+            } else if (verb.equals("hostile")) {
+                Hostility.begin(faults, Long.parseLong(call.nextArgRequired()));
             } else if (verb.equals("heal")) {
                 heal(device, call.nextArg());
             } else if (device == null) {
-                return call.fail(2, "simctl: only fault and heal take \"all\"");
+                return call.fail(2, "simctl: only fault, hostile and heal take \"all\"");
             } else {
-                return control(device, verb, call);
+                return Levers.pull(device, verb, call);
             }
             return 0;
         } catch (IllegalArgumentException e) {
@@ -57,7 +57,7 @@ final class Controls {
     }
 
     /** KIND [PATTERN] [--times N] [--value TEXT] */
-    private static Faults.Fault fault(Call call) {
+    private static void inject(Faults faults, Call call) {
         String kind = call.nextArgRequired();
         String pattern = "";
         String value = "0";
@@ -74,7 +74,7 @@ final class Controls {
         if (times < 1 || kind.matches("slow|boot-slow|truncate") && !value.matches("\\d{1,9}")) {
             throw new IllegalArgumentException("--times and this kind's --value take a number");
         }
-        return new Faults.Fault(kind, Pattern.compile(pattern), value, times);
+        faults.add(kind, pattern, value, times);
     }
 
     private void heal(Device only, String kind) {
@@ -86,34 +86,13 @@ final class Controls {
         simulator.devices.forEach(device -> device.faults().clear(kind));
     }
 
-    private static int control(Device device, String verb, Call call)
-            throws IOException, InterruptedException {
-        Command offered = device.phone().registry.controls.get(verb);
-        if (offered != null) {
-            return offered.run(call);
-        }
-        switch (verb) {
-            case "offline", "online", "unauthorized" -> device.adbd.setMode(mode(verb));
-            case "crash" -> device.end.complete(Device.End.CRASH);
-            case "restart-adbd" -> device.restartAdbd(device.root());
-            case "history" -> device.takeHistory().forEach(call::say);
-            case "path" -> call.say(device.storage().path(call.nextArgRequired()));
-            default -> throw new IllegalArgumentException("no verb " + verb);
-        }
-        return 0;
-    }
-
-    private static Adbd.Mode mode(String verb) {
-        return Adbd.Mode.valueOf(verb.toUpperCase(Locale.ROOT));
-    }
-
     /** Attach a handset over TCP: a production build, with no console. */
     private int plug(Call call) throws IOException, InterruptedException {
         int api = call.peekArg() == null ? 34 : Integer.parseInt(call.nextArg());
         Image image = new Image(api, "google_apis_playstore", "arm64-v8a");
         simulator.tools.prepare();
-        Device device =
-                new Device(simulator, new Hardware(image, 1080, 2400, 420, 8192, 8), null, new Adbd(0));
+        Device device = new Device(
+                simulator, new Hardware(image, 1080, 2400, 420, 8192, 8), null, new Adbd(0));
         device.end.thenRunAsync(() -> Threads.run(device::close));
         try {
             device.start(null);
@@ -121,8 +100,8 @@ final class Controls {
             device.close();
             return call.fail(1, "simctl: " + e.getMessage());
         }
-        device.adbd.open(
-                Emulator.adbServerPort(call.caller.environment()), "host:connect:" + device.serial());
+        device.adbd.open(Emulator.adbServerPort(call.caller.environment()),
+                "host:connect:" + device.serial());
         return call.say(device.serial());
     }
 }

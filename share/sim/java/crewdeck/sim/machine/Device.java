@@ -16,10 +16,13 @@ import crewdeck.sim.shell.Shells;
 import crewdeck.sim.system.Framework;
 import crewdeck.sim.system.Properties;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** A machine that is switched on: an emulator's or a handset's. */
@@ -50,6 +53,7 @@ final class Device implements Machine {
     private final Deque<String> history = new ArrayDeque<>();
     private volatile Phone phone;
     private volatile Shells shells;
+    private boolean running;
 
     /** `flags` is null for a handset. The device takes the port over. */
     Device(Simulator simulator, Hardware hardware, Flags flags, Adbd adbd) throws IOException {
@@ -82,6 +86,7 @@ final class Device implements Machine {
         boolean first = state.disk().isEmpty();
         Phone starting = new Phone(this, state);
         phone = starting;
+        running = true;
         if (!simulator.devices.contains(this)) {
             simulator.devices.add(this);
         }
@@ -94,7 +99,9 @@ final class Device implements Machine {
             end.complete(End.CRASH);
         } else if (!faults.strikes("boot-offline", subject)) {
             if (!faults.strikes("boot-hang", subject)) {
-                long late = faults.take("boot-slow", subject).map(fault -> Long.valueOf(fault.value())).orElse(0L);
+                long late = faults.take("boot-slow", subject)
+                                    .map(fault -> Long.valueOf(fault.value()))
+                                    .orElse(0L);
                 starting.after(starting.latency(bootMs) + late, () -> {
                     starting.service(Framework.class).start();
                     booted.complete(null);
@@ -124,7 +131,8 @@ final class Device implements Machine {
 
     private void stopPhone() throws IOException {
         stopShells();
-        if (phone != null) {
+        if (running) {
+            running = false;
             phone.shutdown();
         }
     }
@@ -139,7 +147,6 @@ final class Device implements Machine {
         simulator.devices.remove(this);
         adbd.close();
         stopPhone();
-        shells = null;
     }
 
     void close() throws IOException {
@@ -164,6 +171,14 @@ final class Device implements Machine {
             }
             history.add(kind + " " + what.replace("\n", "\\n"));
         }
+    }
+
+    @Override
+    public void pull(List<String> words) {
+        OutputStream nowhere = OutputStream.nullOutputStream();
+        Call.Caller caller = new Call.Caller(Call.ROOT_UID, 0, "/", Map.of());
+        Call call = new Call(words, caller, InputStream.nullInputStream(), nowhere, nowhere);
+        Threads.run(() -> Levers.pull(this, words.get(0), call));
     }
 
     @Override
@@ -195,13 +210,14 @@ final class Device implements Machine {
 
     /** On a thread of its own, since the caller's belongs to what is about to be stopped. */
     private void whileOn(Threads.Task task) {
-        Threads.start(() -> {
-            synchronized (this) {
-                if (!end.isDone()) {
-                    task.run();
-                }
-            }
-        });
+        Threads.start(() -> runUnlessEnded(task));
+    }
+
+    private synchronized void runUnlessEnded(Threads.Task task)
+            throws IOException, InterruptedException {
+        if (!end.isDone()) {
+            task.run();
+        }
     }
 
     @Override

@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.regex.Pattern;
 
 /** One run of the SDK's `emulator`. */
 final class Emulator {
@@ -47,7 +46,9 @@ final class Emulator {
         try {
             return new Emulator(simulator, call).run(terminated);
         } catch (Fatal | IOException | NumberFormatException | ExecutionException e) {
-            String.valueOf(e.getMessage()).lines().forEach(line -> call.say("ERROR        | " + line));
+            String.valueOf(e.getMessage())
+                    .lines()
+                    .forEach(line -> call.say("ERROR        | " + line));
             return 1;
         }
     }
@@ -64,7 +65,8 @@ final class Emulator {
         }
         log("INFO", banner);
         if (!flags.has("avd")) {
-            throw new Fatal("No AVD specified. Use '@foo' or '-avd foo' to launch a virtual device named 'foo'");
+            throw new Fatal(
+                    "No AVD specified. Use '@foo' or '-avd foo' to launch a virtual device named 'foo'");
         }
         Avd avd = Avd.open(flags.get("avd", ""), sdk, environment);
         Hardware hardware = avd.hardware(flags);
@@ -85,12 +87,14 @@ final class Emulator {
             throws IOException, InterruptedException, ExecutionException {
         Quickboot quickboot = new Quickboot(avd, flags, device, this);
         try {
-            if (flags.has("android-serialno") || hostGpu() && !flags.feature("Vulkan", true) && vulkanNeeded()) {
-                device.faults().add(new Faults.Fault("boot-hang", Pattern.compile(""), "", Faults.ALWAYS));
+            if (flags.has("android-serialno")
+                    || hostGpu() && !flags.feature("Vulkan", true) && vulkanNeeded()) {
+                device.faults().add("boot-hang", "", "", Faults.ALWAYS);
             }
             quickboot.start();
             Path discovery = advertise(avd, device);
-            Link.serve(consolePort, new Console(device, avd, quickboot, environment, discovery)::serve);
+            Link.serve(consolePort,
+                    new Console(device, avd, quickboot, environment, discovery)::serve);
             device.adbd.open(adbServerPort(environment), "host:emulator:" + device.adbd.port());
             device.booted.thenRun(() -> log("INFO", "Boot completed"));
             terminated.thenRun(() -> device.end.complete(Device.End.SHUT_DOWN));
@@ -136,9 +140,11 @@ final class Emulator {
 
     private Path advertise(Avd avd, Device device) throws IOException {
         Path running = Path.of(
-                environment.getOrDefault("XDG_RUNTIME_DIR", System.getenv("XDG_RUNTIME_DIR")), "avd/running");
+                environment.getOrDefault("XDG_RUNTIME_DIR", System.getenv("XDG_RUNTIME_DIR")),
+                "avd/running");
         int port = device.adbd.port() - 1;
-        String words = "\"" + sdk + "/emulator/emulator\" \"" + String.join("\" \"", flags.words) + "\"";
+        String words =
+                "\"" + sdk + "/emulator/emulator\" \"" + String.join("\" \"", flags.words) + "\"";
         return Files.writeString(
                 Files.createDirectories(running).resolve("pid_" + call.caller.pid() + ".ini"),
                 String.join("\n", "port.serial=" + port, "port.adb=" + (port + 1),

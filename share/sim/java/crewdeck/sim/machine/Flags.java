@@ -36,10 +36,11 @@ final class Flags {
             } else if (SWITCHES.contains(name)) {
                 add(name, "");
             } else if (!WITH_VALUE.contains(name)) {
-                throw new Emulator.Fatal(
-                        "unknown option: " + word + "\nplease use -help for a list of valid options");
+                throw new Emulator.Fatal("unknown option: " + word
+                        + "\nplease use -help for a list of valid options");
             } else if (++i == words.size()) {
-                throw new Emulator.Fatal(word + " must be followed by parameter (see -help-" + name + ")");
+                throw new Emulator.Fatal(
+                        word + " must be followed by parameter (see -help-" + name + ")");
             } else {
                 add(name, words.get(i));
             }

@@ -59,7 +59,8 @@ final class Quickboot {
             return snapshot;
         }
         emulator.log("WARNING", "Failed to load snapshot '" + snapshotName + "'");
-        emulator.log("INFO", "The emulator is starting from scratch. Reason: "
+        emulator.log("INFO",
+                "The emulator is starting from scratch. Reason: "
                         + (snapshot == null ? "bad snapshot data" : "different AVD configuration"));
         return null;
     }
@@ -110,7 +111,8 @@ final class Quickboot {
             throw new Refusal("Argument missing, try 'avd snapshot " + verb + " <name>'");
         }
         if (readOnly) {
-            throw new Refusal("Snapshot " + verb + " is disabled because \"-read-only\" was specified");
+            throw new Refusal(
+                    "Snapshot " + verb + " is disabled because \"-read-only\" was specified");
         }
     }
 }

@@ -15,9 +15,9 @@ final class RootFolder {
             "/storage/emulated/0/Pictures", "/system/bin", "/system/etc");
     private static final Map<String, String> LINKS = Map.of("/bin", "/system/bin", "/etc",
             "/system/etc", "/sdcard", "/storage/emulated/0", "/data/user/0", "/data/data");
-    private static final Map<String, String> FILES = Map.of(
-            "/system/etc/ld.so.preload", "/system/bin/preload.so\n",
-            "/system/etc/passwd", "root::0:0::/:/bin/sh\nsystem::1000:1000::/:/bin/sh\nshell::2000:2000::/:/bin/sh\n",
+    private static final Map<String, String> FILES = Map.of("/system/etc/ld.so.preload",
+            "/system/bin/preload.so\n", "/system/etc/passwd",
+            "root::0:0::/:/bin/sh\nsystem::1000:1000::/:/bin/sh\nshell::2000:2000::/:/bin/sh\n",
             "/system/etc/group", "root::0:\nsystem::1000:\nshell::2000:\n");
 
     private RootFolder() {}

@@ -33,6 +33,9 @@ public final class Simulator {
     /** DATA LATENCY SANDBOX [HOSTILE_SEED], with the listening socket as stdin. */
     public static void main(String[] args) throws IOException {
         Simulator simulator = new Simulator(Path.of(args[0]), args[1].equals("measured"), args[2]);
+        if (args.length > 3) {
+            Hostility.begin(simulator.faults, Long.parseLong(args[3]));
+        }
         // cd-sim kills us and tidies up. A signal that we can catch means that it was killed.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> Threads.run(simulator::tidy)));
         Link.serve((ServerSocketChannel) System.inheritedChannel(), simulator::serve);

@@ -37,8 +37,8 @@ record Snapshot(Hardware hardware, State state, List<Entry> files, boolean sound
         if (Files.isSymbolicLink(path)) {
             entries.add(new Entry(name, 0, Files.readSymbolicLink(path).toString(), null));
         } else if (Files.isRegularFile(path) || Files.isDirectory(path)) {
-            entries.add(new Entry(name, (Integer) Files.getAttribute(path, "unix:mode") & 0777, null,
-                    Files.isDirectory(path) ? null : Files.readAllBytes(path)));
+            entries.add(new Entry(name, (Integer) Files.getAttribute(path, "unix:mode") & 0777,
+                    null, Files.isDirectory(path) ? null : Files.readAllBytes(path)));
             for (Path child : Trees.list(path)) {
                 collect(root, child, entries);
             }
@@ -68,8 +68,8 @@ record Snapshot(Hardware hardware, State state, List<Entry> files, boolean sound
     void write(Path file) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         Files.createDirectories(file.getParent());
-        try (ObjectOutputStream out =
-                        new ObjectOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
+        try (ObjectOutputStream out = new ObjectOutputStream(
+                     new BufferedOutputStream(Files.newOutputStream(draft)))) {
             out.writeObject(this);
         }
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
@@ -77,8 +77,8 @@ record Snapshot(Hardware hardware, State state, List<Entry> files, boolean sound
 
     /** Null if the file is missing or is no snapshot. */
     static Snapshot read(Path file) {
-        try (ObjectInputStream in =
-                        new ObjectInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+        try (ObjectInputStream in = new ObjectInputStream(
+                     new BufferedInputStream(Files.newInputStream(file)))) {
             return (Snapshot) in.readObject();
         } catch (IOException | ClassNotFoundException e) {
             return null;

@@ -3,16 +3,16 @@ package crewdeck.sim.phone;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 
-/**
- * The faults that have been injected into a machine. Whoever can suffer one asks for it by kind.
- */
+/** The faults injected into a machine. Whatever can suffer one asks for it by kind. */
 public final class Faults {
     public static final int ALWAYS = Integer.MAX_VALUE;
 
-    /** It strikes subjects in which the pattern is found, `times` times; `value` is its detail. */
-    public record Fault(String kind, Pattern pattern, String value, int times) {}
+    /** It concerns subjects in which the pattern is found, and `strikes` decides each time. */
+    public record Fault(String kind, Pattern pattern, String value, BooleanSupplier strikes) {}
 
     private final List<Fault> armed = new ArrayList<>();
     private final Faults shared;
@@ -22,8 +22,18 @@ public final class Faults {
         this.shared = shared;
     }
 
-    public synchronized void add(Fault fault) {
-        armed.add(fault);
+    /** A fault that strikes the next so many subjects. */
+    public synchronized void add(String kind, String pattern, String value, int times) {
+        int[] left = {times};
+        armed.add(new Fault(
+                kind, Pattern.compile(pattern), value, () -> left[0] > 0 && left[0]-- > 0));
+    }
+
+    /** A fault that strikes this share of subjects; which ones depends only on `random`. */
+    public synchronized void add(
+            String kind, String pattern, String value, double share, Random random) {
+        armed.add(new Fault(
+                kind, Pattern.compile(pattern), value, () -> random.nextDouble() < share));
     }
 
     /** Remove the faults of one kind, or all for null. */
@@ -31,19 +41,13 @@ public final class Faults {
         armed.removeIf(fault -> kind == null || fault.kind().equals(kind));
     }
 
-    /** The fault that strikes this subject now, if any. Each strike is counted off. */
+    /** The fault that strikes this subject now, if any. */
     public synchronized Optional<Fault> take(String kind, String subject) {
-        for (int i = 0; i < armed.size(); i++) {
-            Fault fault = armed.get(i);
-            if (!fault.kind().equals(kind) || !fault.pattern().matcher(subject).find()) {
-                continue;
+        for (Fault fault : armed) {
+            if (fault.kind.equals(kind) && fault.pattern.matcher(subject).find()
+                    && fault.strikes.getAsBoolean()) {
+                return Optional.of(fault);
             }
-            if (fault.times() == 1) {
-                armed.remove(i);
-            } else if (fault.times() != ALWAYS) {
-                armed.set(i, new Fault(kind, fault.pattern(), fault.value(), fault.times() - 1));
-            }
-            return Optional.of(fault);
         }
         return shared == null ? Optional.empty() : shared.take(kind, subject);
     }

@@ -32,6 +32,9 @@ public interface Machine {
     /** Tell the history of something that the phone did. */
     void note(String kind, String what);
 
+    /** Do what `simctl SERIAL WORDS...` does. */
+    void pull(List<String> words);
+
     /** Drop the adb connection, end every shell, and come back as root or as the shell user. */
     void restartAdbd(boolean asRoot);
 

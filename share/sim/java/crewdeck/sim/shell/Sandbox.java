@@ -62,8 +62,8 @@ final class Sandbox {
     }
 
     private List<String> proot(Phone phone) throws IOException {
-        List<String> words = new ArrayList<>(List.of(Toolchain.find("proot").toString(),
-                "-i", uid + ":" + uid, "-r", phone.storage.root().toString(), "-w", "/"));
+        List<String> words = new ArrayList<>(List.of(Toolchain.find("proot").toString(), "-i",
+                uid + ":" + uid, "-r", phone.storage.root().toString(), "-w", "/"));
         if (!Files.isWritable(Path.of("/dev"))) {
             DEVICES.forEach(device -> words.addAll(List.of("-b", device)));
             words.addAll(List.of("-b", "/dev/ptmx", "-b", "/dev/pts"));
@@ -112,21 +112,33 @@ final class Sandbox {
 
     List<Shell.Process> processes() {
         List<Shell.Process> found = new ArrayList<>();
-        for (ProcessHandle handle : process.descendants().toList()) {
-            try {
-                Path proc = Path.of("/proc", String.valueOf(handle.pid()));
-                String status = Files.readString(proc.resolve("status"), StandardCharsets.ISO_8859_1);
-                String line = new String(
-                        Files.readAllBytes(proc.resolve("cmdline")), StandardCharsets.UTF_8);
-                if (!line.isEmpty() && !line.startsWith("/system/bin/spawner")) {
-                    found.add(new Shell.Process(innermost(status, "NSpid:"),
-                            innermost(status, "NSpgid:"), uid, handle.pid(), List.of(line.split("\0"))));
-                }
-            } catch (IOException e) {
-                // It has just ended.
-            }
-        }
+        collect(process.pid(), found);
         return found;
+    }
+
+    /** Walks down from the sandbox, since scanning the host's processes would take milliseconds. */
+    private void collect(long pid, List<Shell.Process> found) {
+        try {
+            String line = proc(pid, "cmdline");
+            if (pid != process.pid() && !line.isEmpty()
+                    && !line.startsWith("/system/bin/spawner")) {
+                String status = proc(pid, "status");
+                found.add(new Shell.Process(innermost(status, "NSpid:"),
+                        innermost(status, "NSpgid:"), uid, pid, List.of(line.split("\0"))));
+            }
+            for (String child : proc(pid, "task/" + pid + "/children").split(" ")) {
+                if (!child.isEmpty()) {
+                    collect(Long.parseLong(child), found);
+                }
+            }
+        } catch (IOException e) {
+            // It has just ended.
+        }
+    }
+
+    private static String proc(long pid, String name) throws IOException {
+        return new String(
+                Files.readAllBytes(Path.of("/proc/" + pid, name)), StandardCharsets.UTF_8);
     }
 
     private static int innermost(String status, String field) {

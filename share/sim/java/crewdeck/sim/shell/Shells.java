@@ -96,7 +96,8 @@ public final class Shells implements Shell {
         }
         if (!sandboxes.containsKey(uid)) {
             Connection.Handler onCommand = link -> new RemoteCall(link, uid).run(phone::run);
-            sandboxes.put(uid, new Sandbox(phone, tools, uid, folder.resolve("u" + uid), onCommand));
+            sandboxes.put(
+                    uid, new Sandbox(phone, tools, uid, folder.resolve("u" + uid), onCommand));
         }
         return sandboxes.get(uid);
     }

@@ -59,7 +59,8 @@ public final class Toolchain {
         programs.values().forEach(path -> ldd.add(path.toString()));
         String needed = new String(new ProcessBuilder(ldd).start().getInputStream().readAllBytes(),
                 StandardCharsets.UTF_8);
-        for (MatchResult library : Pattern.compile("/\\S+(?= \\(0x)").matcher(needed).results().toList()) {
+        for (MatchResult library :
+                Pattern.compile("/\\S+(?= \\(0x)").matcher(needed).results().toList()) {
             copy(Path.of(library.group()), Path.of(libraries() + library.group()));
         }
         for (String name : List.of("spawner", "stub", "preload.so")) {
@@ -90,7 +91,9 @@ public final class Toolchain {
             links.put(applet, "toybox");
         }
         BORROWED.forEach(links::remove);
-        commands.stream().filter(name -> !name.startsWith(":")).forEach(name -> links.put(name, "stub"));
+        commands.stream()
+                .filter(name -> !name.startsWith(":"))
+                .forEach(name -> links.put(name, "stub"));
         for (Path program : Trees.list(home.resolve("programs"))) {
             if (!links.containsKey(program.getFileName().toString())) {
                 Files.createLink(bin.resolve(program.getFileName()), program);

@@ -16,13 +16,15 @@ record Apk(Path file, Manifest manifest, List<String> abis, boolean signed) {
             if (entry == null) {
                 throw new IOException("AndroidManifest.xml");
             }
-            Manifest manifest = new Manifest(BinaryXml.parse(zip.getInputStream(entry).readAllBytes()));
+            Manifest manifest =
+                    new Manifest(BinaryXml.parse(zip.getInputStream(entry).readAllBytes()));
             List<String> names = zip.stream().map(ZipEntry::getName).toList();
             List<String> abis = names.stream()
                                         .filter(name -> name.matches("lib/[^/]+/.+\\.so"))
                                         .map(name -> name.split("/")[1])
                                         .toList();
-            boolean signed = Files.readString(file, StandardCharsets.ISO_8859_1).contains("APK Sig Block 42")
+            boolean signed =
+                    Files.readString(file, StandardCharsets.ISO_8859_1).contains("APK Sig Block 42")
                     || names.stream().anyMatch(name -> name.matches("META-INF/.*\\.(RSA|DSA|EC)"));
             return new Apk(file, manifest, abis, signed);
         }

@@ -39,7 +39,8 @@ final class BinaryXml {
 
     private Element root() throws IOException {
         Deque<Element> open = new ArrayDeque<>();
-        for (int at = CHUNK_HEADER; bytes.getInt(at + 4) >= CHUNK_HEADER; at += bytes.getInt(at + 4)) {
+        for (int at = CHUNK_HEADER; bytes.getInt(at + 4) >= CHUNK_HEADER;
+                at += bytes.getInt(at + 4)) {
             int type = u16(at);
             if (type == STRING_POOL) {
                 pool = at;

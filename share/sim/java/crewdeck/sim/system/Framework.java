@@ -16,8 +16,8 @@ public final class Framework extends Service {
     /** Programs that are scripts around `cmd`, and the service of each. */
     private static final Map<String, String> WRAPPERS = Map.of("am", "activity", "pm", "package",
             "wm", "window", "input", "input", "settings", "settings", "appops", "appops");
-    private static final List<String> ALWAYS_THERE =
-            List.of("accessibility", "activity", "clipboard", "display", "input", "power", "window");
+    private static final List<String> ALWAYS_THERE = List.of(
+            "accessibility", "activity", "clipboard", "display", "input", "power", "window");
     private static final int NO_SERVICE_STATUS = 20;
     private static final int FIRST_APP_UID = 10_000;
     /** crewdroid's 27 s for a restart, less its own fixed waits. */
@@ -121,7 +121,8 @@ public final class Framework extends Service {
     private int cmd(Call call) throws IOException, InterruptedException {
         String service = call.nextArg();
         if (service == null) {
-            return call.fail(NO_SERVICE_STATUS, "cmd: No service specified; use -l to list all running services. Use -w to start and wait for a service.");
+            return call.fail(NO_SERVICE_STATUS,
+                    "cmd: No service specified; use -l to list all running services. Use -w to start and wait for a service.");
         }
         return service.equals("-l") ? list(call) : cmd(service, call);
     }
@@ -170,7 +171,8 @@ public final class Framework extends Service {
         }
         Command section = select(phone.registry.dumps.getOrDefault(service, Map.of()), call);
         if (section == null) {
-            return call.fail(1, "dumpsys: not simulated: " + service + " " + String.join(" ", call.rest()));
+            return call.fail(
+                    1, "dumpsys: not simulated: " + service + " " + String.join(" ", call.rest()));
         }
         section.run(call);
         return 0;

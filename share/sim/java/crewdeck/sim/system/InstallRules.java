@@ -45,7 +45,8 @@ record InstallRules(Phone phone, Set<String> options) {
         }
         if (!apk.signed()) {
             throw new Failure("PARSE_FAILED_NO_CERTIFICATES",
-                    "Failed to collect certificates from " + path + ": Attempt to get length of null array");
+                    "Failed to collect certificates from " + path
+                            + ": Attempt to get length of null array");
         }
         return apk;
     }
@@ -59,11 +60,13 @@ record InstallRules(Phone phone, Set<String> options) {
         for (Apk apk : apks) {
             String name = apk.manifest().packageName();
             if (seen.contains(apk.split())) {
-                throw new Failure("FAILED_INVALID_APK", "Split " + apk.split() + " was defined multiple times");
+                throw new Failure("FAILED_INVALID_APK",
+                        "Split " + apk.split() + " was defined multiple times");
             }
             if (!name.equals(base.packageName())) {
                 throw new Failure("FAILED_INVALID_APK",
-                        apk.file().getFileName() + " package " + name + " inconsistent with " + base.packageName());
+                        apk.file().getFileName() + " package " + name + " inconsistent with "
+                                + base.packageName());
             }
             seen.add(apk.split());
         }
@@ -80,25 +83,31 @@ record InstallRules(Phone phone, Set<String> options) {
         List<String> abis = apks.stream().flatMap(apk -> apk.abis().stream()).toList();
         if (base.minSdk() > phone.api()) {
             throw new Failure("FAILED_OLDER_SDK",
-                    "Requires newer sdk version #" + base.minSdk() + " (current version is #" + phone.api() + ")");
+                    "Requires newer sdk version #" + base.minSdk() + " (current version is #"
+                            + phone.api() + ")");
         }
         if (base.targetSdk() < leastTarget && !options.contains(BYPASS)) {
             throw new Failure("FAILED_DEPRECATED_SDK_VERSION",
-                    "App package must target at least SDK version " + leastTarget + ", but found " + base.targetSdk());
+                    "App package must target at least SDK version " + leastTarget + ", but found "
+                            + base.targetSdk());
         }
         if ("true".equals(base.application().get("testOnly")) && !options.contains("-t")) {
-            throw new Failure("FAILED_TEST_ONLY", "Failed to install test-only apk. Did you forget to add -t?");
+            throw new Failure("FAILED_TEST_ONLY",
+                    "Failed to install test-only apk. Did you forget to add -t?");
         }
         if (!abis.isEmpty() && !abis.contains(phone.image.abi())) {
-            throw new Failure("FAILED_NO_MATCHING_ABIS", "Failed to extract native libraries, res=-113");
+            throw new Failure(
+                    "FAILED_NO_MATCHING_ABIS", "Failed to extract native libraries, res=-113");
         }
         if (phone.faults.strikes("disk-full")) {
-            throw new Failure("FAILED_INSUFFICIENT_STORAGE", "Failed to override installation location");
+            throw new Failure(
+                    "FAILED_INSUFFICIENT_STORAGE", "Failed to override installation location");
         }
     }
 
     private void checkUpdate(Manifest update) throws Failure {
-        Packages.Installed old = phone.service(Packages.class).find(update.packageName()).orElse(null);
+        Packages.Installed old =
+                phone.service(Packages.class).find(update.packageName()).orElse(null);
         if (old == null) {
             return;
         }

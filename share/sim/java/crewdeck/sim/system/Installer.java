@@ -22,8 +22,8 @@ public final class Installer extends Service {
 
     private static final Set<String> SWITCHES = Set.of("-r", "-R", "-t", "-f", "-d", "-g", "--full",
             "--dont-kill", "--force-sdk", "--restrict-permissions", "--skip-verification");
-    private static final Set<String> WITH_VALUE =
-            Set.of("-i", "-S", "--abi", "--user", "--pkg", "--install-location", "--install-reason");
+    private static final Set<String> WITH_VALUE = Set.of(
+            "-i", "-S", "--abi", "--user", "--pkg", "--install-location", "--install-reason");
 
     private final Packages packages = phone.service(Packages.class);
     private final Map<Integer, Session> sessions = new ConcurrentHashMap<>();
@@ -50,7 +50,8 @@ public final class Installer extends Service {
         for (String option; (option = call.nextOption()) != null && !option.equals("-");) {
             if (WITH_VALUE.contains(option)) {
                 options.put(option, call.nextArgRequired());
-            } else if (SWITCHES.contains(option) || option.equals(InstallRules.BYPASS) && phone.api() >= 34) {
+            } else if (SWITCHES.contains(option)
+                    || option.equals(InstallRules.BYPASS) && phone.api() >= 34) {
                 options.put(option, "");
             } else {
                 throw new IllegalArgumentException("Unknown option " + option);
@@ -85,7 +86,8 @@ public final class Installer extends Service {
                 return 1;
             }
             for (String source : sources) {
-                String name = sources.size() == 1 ? "base.apk" : Path.of(source).getFileName().toString();
+                String name =
+                        sources.size() == 1 ? "base.apk" : Path.of(source).getFileName().toString();
                 if (write(call, session.folder.resolve(name), source, size) < 0) {
                     return 255;
                 }
@@ -113,7 +115,8 @@ public final class Installer extends Service {
         if (!source.equals("-")) {
             Path from = phone.storage.path(call.caller, source);
             if (!Files.isRegularFile(from)) {
-                return call.fail(-1, "Error: Unable to open file: " + source
+                return call.fail(-1,
+                        "Error: Unable to open file: " + source
                                 + "\nConsider using a file under /data/local/tmp/");
             }
             return Files.size(Files.write(to, Files.readAllBytes(from)));
@@ -126,7 +129,8 @@ public final class Installer extends Service {
 
     private int commit(Call call, Session session) throws IOException {
         try {
-            List<Apk> apks = new InstallRules(phone, session.options.keySet()).admit(session.folder);
+            List<Apk> apks =
+                    new InstallRules(phone, session.options.keySet()).admit(session.folder);
             Manifest manifest = apks.get(0).manifest();
             String folder = "/data/app/" + manifest.packageName() + "-" + session.id;
             List<String> paths = new ArrayList<>();

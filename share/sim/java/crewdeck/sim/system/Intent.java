@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,6 +24,10 @@ public final class Intent {
             "--activity-no-animation", 0x10000, "--activity-reorder-to-front", 0x20000,
             "--activity-no-history", 0x40000000, "--include-stopped-packages", 0x20,
             "--receiver-foreground", 0x10000000, "--grant-read-uri-permission", 0x1);
+
+    private static final Map<String, Function<String, Object>> EXTRAS =
+            Map.of("--ei", Integer::decode, "--el", Long::valueOf, "--ef", Float::valueOf, "--ed",
+                    Double::valueOf, "--ez", Intent::truth);
 
     public String action;
     public String data;
@@ -53,41 +58,54 @@ public final class Intent {
 
     private boolean takeOption(String option, Call call) {
         switch (option) {
-            case "-a" -> action = call.nextArgRequired();
-            case "-d" -> data = call.nextArgRequired();
-            case "-t" -> type = call.nextArgRequired();
-            case "-c" -> categories.add(call.nextArgRequired());
-            case "-p" -> packageName = call.nextArgRequired();
-            case "-n" -> component = componentName(call.nextArgRequired());
-            case "-f" -> flags = Integer.decode(call.nextArgRequired());
-            case "--esn" -> extras.put(call.nextArgRequired(), null);
-            case "-e", "--es", "--eu", "--esa", "--ei", "--el", "--ef", "--ed", "--ez" ->
+            case "-a":
+                action = call.nextArgRequired();
+                break;
+            case "-d":
+                data = call.nextArgRequired();
+                break;
+            case "-t":
+                type = call.nextArgRequired();
+                break;
+            case "-c":
+                categories.add(call.nextArgRequired());
+                break;
+            case "-p":
+                packageName = call.nextArgRequired();
+                break;
+            case "-n":
+                component = componentName(call.nextArgRequired());
+                break;
+            case "-f":
+                flags = Integer.decode(call.nextArgRequired());
+                break;
+            case "--esn":
+                extras.put(call.nextArgRequired(), null);
+                break;
+            case "-e", "--es", "--eu", "--esa", "--ei", "--el", "--ef", "--ed", "--ez":
                 extras.put(call.nextArgRequired(), extra(option, call.nextArgRequired()));
-            default -> {
+                break;
+            default:
                 flags |= FLAGS.getOrDefault(option, 0);
                 return FLAGS.containsKey(option);
-            }
         }
         return true;
     }
 
     private static Object extra(String option, String text) {
-        return switch (option) {
-            case "--ei" -> Integer.decode(text);
-            case "--el" -> Long.valueOf(text);
-            case "--ef" -> Float.valueOf(text);
-            case "--ed" -> Double.valueOf(text);
-            case "--ez" -> text.matches("(?i)t|true") || !text.matches("(?i)f|false") && Integer.decode(text) != 0;
-            default -> text;
-        };
+        return EXTRAS.getOrDefault(option, plain -> plain).apply(text);
+    }
+
+    private static boolean truth(String text) {
+        return text.matches("(?i)t|true")
+                || !text.matches("(?i)f|false") && Integer.decode(text) != 0;
     }
 
     private void takeOperand(String operand) {
         if (operand.contains(":")) {
-            action = action == null ? "android.intent.action.VIEW" :
-                action;
-                data = data == null ? operand : data;
-                return;
+            action = action == null ? "android.intent.action.VIEW" : action;
+            data = data == null ? operand : data;
+            return;
         }
         action = action == null ? MAIN : action;
         if (categories.isEmpty()) {

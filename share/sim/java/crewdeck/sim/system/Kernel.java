@@ -72,7 +72,8 @@ public final class Kernel extends Service {
         registry.file("/proc/uptime", () -> format("%.2f 0.00\n", uptimeMs() / 1000.0));
         registry.file("/proc/meminfo", this::meminfo);
         registry.file("/proc/stat", this::stat);
-        registry.file("/proc/loadavg", () -> format("%.2f %<.2f %<.2f 1/900 1\n", counters.busyShare * cores));
+        registry.file("/proc/loadavg",
+                () -> format("%.2f %<.2f %<.2f 1/900 1\n", counters.busyShare * cores));
         registry.command("nproc", call -> call.say(cores));
         registry.command("getenforce", call -> call.say("Enforcing"));
         // There are no caches to flush and no labels to set.
@@ -103,7 +104,8 @@ public final class Kernel extends Service {
         long all = uptimeMs() * 10;
         long busy = (long) (counters.busyMs * 10);
         String line = " %d 0 0 %d 0 0 0 0 0 0\n";
-        StringBuilder text = new StringBuilder("cpu " + format(line, busy * cores, (all - busy) * cores));
+        StringBuilder text =
+                new StringBuilder("cpu " + format(line, busy * cores, (all - busy) * cores));
         for (int core = 0; core < cores; core++) {
             text.append("cpu").append(core).append(format(line, busy, all - busy));
         }
@@ -140,6 +142,7 @@ public final class Kernel extends Service {
     /** By rename, since another process may be reading the last version. */
     private synchronized void publish(String path, String contents) throws IOException {
         phone.storage.write(path + ".new", contents.getBytes(StandardCharsets.UTF_8));
-        Files.move(phone.storage.path(path + ".new"), phone.storage.path(path), StandardCopyOption.ATOMIC_MOVE);
+        Files.move(phone.storage.path(path + ".new"), phone.storage.path(path),
+                StandardCopyOption.ATOMIC_MOVE);
     }
 }

@@ -76,7 +76,9 @@ public final class Launchers extends Service {
         }
         try (ZipFile zip = new ZipFile(file.toFile())) {
             ZipEntry entry = zip.getEntry("classes.dex");
-            return entry == null ? "" : new String(zip.getInputStream(entry).readAllBytes(), StandardCharsets.ISO_8859_1);
+            return entry == null ? ""
+                                 : new String(zip.getInputStream(entry).readAllBytes(),
+                                         StandardCharsets.ISO_8859_1);
         }
     }
 

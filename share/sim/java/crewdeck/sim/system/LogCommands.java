@@ -4,8 +4,8 @@ import crewdeck.sim.phone.Call;
 import crewdeck.sim.phone.Phone;
 import crewdeck.sim.phone.Registry;
 import crewdeck.sim.phone.Service;
-import java.nio.charset.StandardCharsets;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 
 /** The programs that read and write the log. */

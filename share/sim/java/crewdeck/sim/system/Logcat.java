@@ -26,7 +26,8 @@ import java.util.regex.Pattern;
 final class Logcat {
     private static final String LEVELS = "VDIWEFS";
     private static final Set<String> FORMATS = Set.of("brief", "raw", "tag", "threadtime", "time");
-    private static final Set<String> MODIFIERS = Set.of("epoch", "printable", "usec", "year", "UTC", "zone");
+    private static final Set<String> MODIFIERS =
+            Set.of("epoch", "printable", "usec", "year", "UTC", "zone");
     private static final Map<String, String> LONG_NAMES = Map.of("--buffer", "-b", "--clear", "-c",
             "--format", "-v", "--max-count", "-m", "--regex", "-e");
 
@@ -100,16 +101,35 @@ final class Logcat {
         }
         dump |= name.matches("-[dt]");
         switch (name) {
-            case "-d" -> dump = true;
-            case "-c" -> clear = true;
-            case "-s" -> levels.put("*", 'S');
-            case "-b" -> List.of(words.removeFirst().split(",")).forEach(this::chooseBuffers);
-            case "-v" -> List.of(words.removeFirst().split(",")).forEach(this::chooseFormat);
-            case "-e" -> regex = Pattern.compile(words.removeFirst());
-            case "-m" -> left = Long.parseLong(words.removeFirst());
-            case "--pid" -> pid = Integer.parseInt(words.removeFirst());
-            case "-t", "-T" -> chooseStart(words.removeFirst());
-            default -> throw new IllegalArgumentException("Unknown option '" + name + "'.");
+            case "-d":
+                dump = true;
+                break;
+            case "-c":
+                clear = true;
+                break;
+            case "-s":
+                levels.put("*", 'S');
+                break;
+            case "-b":
+                List.of(words.removeFirst().split(",")).forEach(this::chooseBuffers);
+                break;
+            case "-v":
+                List.of(words.removeFirst().split(",")).forEach(this::chooseFormat);
+                break;
+            case "-e":
+                regex = Pattern.compile(words.removeFirst());
+                break;
+            case "-m":
+                left = Long.parseLong(words.removeFirst());
+                break;
+            case "--pid":
+                pid = Integer.parseInt(words.removeFirst());
+                break;
+            case "-t", "-T":
+                chooseStart(words.removeFirst());
+                break;
+            default:
+                throw new IllegalArgumentException("Unknown option '" + name + "'.");
         }
     }
 
@@ -142,7 +162,9 @@ final class Logcat {
             since = new BigDecimal(start).movePointRight(3).longValue();
         } else if (start.matches("(\\d{4}-)?\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\\.\\d+")) {
             String dated = start.charAt(2) == '-' ? Year.now(ZoneOffset.UTC) + "-" + start : start;
-            since = LocalDateTime.parse(dated.replace(' ', 'T')).toInstant(ZoneOffset.UTC).toEpochMilli();
+            since = LocalDateTime.parse(dated.replace(' ', 'T'))
+                            .toInstant(ZoneOffset.UTC)
+                            .toEpochMilli();
         } else {
             throw new IllegalArgumentException("-t '" + start + "' not in time format.");
         }
@@ -158,7 +180,8 @@ final class Logcat {
     }
 
     private boolean sentByLogd(Entry entry) {
-        return buffers.contains(entry.buffer()) && entry.time() >= since && (pid == 0 || pid == entry.pid());
+        return buffers.contains(entry.buffer()) && entry.time() >= since
+                && (pid == 0 || pid == entry.pid());
     }
 
     private void print(Entry entry) {
@@ -187,18 +210,21 @@ final class Logcat {
             case "time":
                 return String.format("%s %s(%5d): ", time(entry), tag, entry.pid());
             default:
-                return String.format("%s %5d %5d %c %-8s: ", time(entry), entry.pid(), entry.pid(), entry.level(), entry.tag());
+                return String.format("%s %5d %5d %c %-8s: ", time(entry), entry.pid(), entry.pid(),
+                        entry.level(), entry.tag());
         }
     }
 
     private String time(Entry entry) {
-        String fraction = String.format(".%03d%s", entry.time() % 1000, modifiers.contains("usec") ? "000" : "");
+        String fraction = String.format(
+                ".%03d%s", entry.time() % 1000, modifiers.contains("usec") ? "000" : "");
         if (modifiers.contains("epoch")) {
             return String.format("%19d%s", entry.time() / 1000, fraction);
         }
         String pattern = modifiers.contains("year") ? "yyyy-MM-dd HH:mm:ss" : "MM-dd HH:mm:ss";
         boolean zoned = modifiers.contains("zone") || modifiers.contains("UTC");
-        return DateTimeFormatter.ofPattern(pattern).format(Instant.ofEpochMilli(entry.time()).atOffset(ZoneOffset.UTC))
+        return DateTimeFormatter.ofPattern(pattern).format(
+                       Instant.ofEpochMilli(entry.time()).atOffset(ZoneOffset.UTC))
                 + fraction + (zoned ? " +0000" : "");
     }
 }

@@ -44,7 +44,8 @@ public final class PackageCommands extends Service {
             if (packages.find(name).isEmpty()) {
                 String apk = name.equals("android") ? "/system/framework/framework-res.apk"
                                                     : "/system/priv-app/Shell/Shell.apk";
-                Threads.run(() -> packages.add(Manifest.of(name, null, ""), List.of(apk), true, true));
+                Threads.run(
+                        () -> packages.add(Manifest.of(name, null, ""), List.of(apk), true, true));
             }
         }
     }
@@ -78,8 +79,11 @@ public final class PackageCommands extends Service {
         for (Installed app : packages.all()) {
             if (app.name().contains(filter) && !options.contains(app.system() ? "-3" : "-s")
                     && !options.contains("-d")) {
-                call.say("package:" + (options.contains("-f") ? apks(app).get(0) + "=" : "") + app.name()
-                        + (options.contains("--show-versioncode") ? " versionCode:" + app.manifest().versionCode() : "")
+                call.say("package:" + (options.contains("-f") ? apks(app).get(0) + "=" : "")
+                        + app.name()
+                        + (options.contains("--show-versioncode")
+                                        ? " versionCode:" + app.manifest().versionCode()
+                                        : "")
                         + (options.contains("-i") ? "  installer=null" : "")
                         + (options.contains("-U") ? " uid:" + app.uid() : ""));
             }
@@ -88,7 +92,8 @@ public final class PackageCommands extends Service {
     }
 
     private static List<String> apks(Installed app) {
-        return app.apks().isEmpty() ? List.of("/data/app/" + app.name() + "-1/base.apk") : app.apks();
+        return app.apks().isEmpty() ? List.of("/data/app/" + app.name() + "-1/base.apk")
+                                    : app.apks();
     }
 
     private int path(Call call) {
@@ -120,7 +125,8 @@ public final class PackageCommands extends Service {
         String name = call.nextArg();
         Installed app = name == null ? null : packages.find(name).orElse(null);
         if (app == null || app.system()) {
-            call.say(name == null ? "Error: package name not specified" : "Failure [DELETE_FAILED_INTERNAL_ERROR]");
+            call.say(name == null ? "Error: package name not specified"
+                                  : "Failure [DELETE_FAILED_INTERNAL_ERROR]");
             return 1;
         }
         packages.remove(app);
@@ -131,7 +137,8 @@ public final class PackageCommands extends Service {
         Set<String> given = new HashSet<>();
         Intent intent = Intent.parse(call, option -> {
             given.add(option);
-            return option.equals("--user") ? call.nextArg() != null : option.matches("--brief|--components");
+            return option.equals("--user") ? call.nextArg() != null
+                                           : option.matches("--brief|--components");
         });
         List<String> names = new ArrayList<>();
         packages.resolve(intent, false).forEach(found -> names.add(found.shortName()));
@@ -142,24 +149,28 @@ public final class PackageCommands extends Service {
         if (!bare && !given.contains("--brief")) {
             return call.fail(1, "pm: only --brief and --components are simulated");
         }
-        String detail = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false";
+        String detail =
+                "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false";
         if (!all) {
             // With several to choose from, Android answers with its chooser.
             return call.say((bare ? "" : detail + "\n")
-                    + (names.size() > 1 ? "android/com.android.internal.app.ResolverActivity" : names.get(0)));
+                    + (names.size() > 1 ? "android/com.android.internal.app.ResolverActivity"
+                                        : names.get(0)));
         }
         if (!bare) {
             call.say(names.size() + " activities found:");
         }
         for (int i = 0; i < names.size(); i++) {
-            call.say((bare ? "" : "  Activity #" + i + ":\n    " + detail + "\n    ") + names.get(i));
+            call.say((bare ? "" : "  Activity #" + i + ":\n    " + detail + "\n    ")
+                    + names.get(i));
         }
         return 0;
     }
 
     private int dump(Call call) {
         String name = "packages".equals(call.peekArg()) ? null : call.nextArg();
-        List<Installed> apps = name == null ? packages.all() : packages.find(name).stream().toList();
+        List<Installed> apps =
+                name == null ? packages.all() : packages.find(name).stream().toList();
         if (apps.isEmpty()) {
             return call.say("Unable to find package: " + name);
         }
@@ -170,10 +181,12 @@ public final class PackageCommands extends Service {
 
     private void dump(Call call, Installed app) {
         Manifest manifest = app.manifest();
-        String flags = (app.system() ? " SYSTEM" : "") + (manifest.debuggable() ? " DEBUGGABLE" : "")
-                + " HAS_CODE ALLOW_CLEAR_USER_DATA"
-                + ("false".equals(manifest.application().get("allowBackup")) ? "" : " ALLOW_BACKUP");
-        call.say("  Package [" + app.name() + "] (" + Integer.toHexString(app.name().hashCode() >>> 4) + "):");
+        String flags = (app.system() ? " SYSTEM" : "")
+                + (manifest.debuggable() ? " DEBUGGABLE" : "") + " HAS_CODE ALLOW_CLEAR_USER_DATA"
+                + ("false".equals(manifest.application().get("allowBackup")) ? ""
+                                                                             : " ALLOW_BACKUP");
+        call.say("  Package [" + app.name() + "] ("
+                + Integer.toHexString(app.name().hashCode() >>> 4) + "):");
         call.say((phone.api() >= 34 ? "    appId=" : "    userId=") + app.uid());
         call.say("    codePath=" + apks(app).get(0).replaceFirst("/[^/]*$", ""));
         call.say("    versionCode=" + manifest.versionCode() + " minSdk=" + manifest.minSdk()
@@ -184,14 +197,17 @@ public final class PackageCommands extends Service {
         call.say("    lastUpdateTime=" + time(app.lastUpdateTime()));
         call.say("    pkgFlags=[" + flags + " ]");
         if (!manifest.permissions().isEmpty()) {
-            call.say("    requested permissions:\n      " + String.join("\n      ", manifest.permissions()));
+            call.say("    requested permissions:\n      "
+                    + String.join("\n      ", manifest.permissions()));
         }
-        call.say("    User 0: ceDataInode=" + app.uid() + " installed=true hidden=false suspended=false"
+        call.say("    User 0: ceDataInode=" + app.uid()
+                + " installed=true hidden=false suspended=false"
                 + " stopped=false notLaunched=false enabled=0 instant=false virtual=false");
         packages.dumpAdditions(app, call.out);
     }
 
     private static String time(long millis) {
-        return DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss").format(Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC));
+        return DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss")
+                .format(Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC));
     }
 }

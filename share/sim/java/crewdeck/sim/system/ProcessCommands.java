@@ -56,6 +56,7 @@ public final class ProcessCommands extends Service {
     private int kill(Call call) {
         int pid = Integer.parseInt(call.nextArg());
         int signal = Integer.parseInt(call.nextArg());
+        // A child that has ended and is not yet reaped reads as gone, which no shell minds.
         for (Shell.Process real : phone.machine.shell().processes()) {
             if (real.uid() == call.caller.uid() && (real.pid() == pid || real.group() == -pid)) {
                 return GO_AHEAD;
@@ -99,15 +100,19 @@ public final class ProcessCommands extends Service {
             }
         }
         Pattern pattern = Pattern.compile(call.nextArgRequired());
-        Predicate<String> test = flags.contains("x") ? pattern.asMatchPredicate() : pattern.asPredicate();
+        Predicate<String> test =
+                flags.contains("x") ? pattern.asMatchPredicate() : pattern.asPredicate();
         int status = 1;
         for (Row row : rows()) {
-            if (row.pid == call.caller.pid() || !test.test(flags.contains("f") ? row.line : row.name)) {
+            if (row.pid == call.caller.pid()
+                    || !test.test(flags.contains("f") ? row.line : row.name)) {
                 continue;
             }
             status = kills ? 0 : call.say(row.pid);
-            if (kills && signal(call, row.pid, signal) == ESRCH && (call.root() || row.uid == call.caller.uid())) {
-                phone.machine.shell().run(row.uid, "/", "kill -" + signal + " " + row.pid + " 2>/dev/null </dev/null", call);
+            if (kills && signal(call, row.pid, signal) == ESRCH
+                    && (call.root() || row.uid == call.caller.uid())) {
+                phone.machine.shell().run(row.uid, "/",
+                        "kill -" + signal + " " + row.pid + " 2>/dev/null </dev/null", call);
             }
         }
         return status;
@@ -118,7 +123,8 @@ public final class ProcessCommands extends Service {
         List<String> pids = new ArrayList<>();
         for (String option; (option = call.nextOption()) != null;) {
             if (option.equals("-o") || option.equals("-p")) {
-                (option.equals("-o") ? columns : pids).addAll(List.of(call.nextArgRequired().split(",")));
+                (option.equals("-o") ? columns : pids)
+                        .addAll(List.of(call.nextArgRequired().split(",")));
             } else if (!option.matches("-[Aefw]")) {
                 return call.fail(1, "ps: Unknown option '" + option.substring(1) + "'");
             } else if (call.peekArg() != null && call.peekArg().matches("[Aefw]*o?")) {
@@ -128,14 +134,17 @@ public final class ProcessCommands extends Service {
             }
         }
         if (columns.isEmpty()) {
-            columns.addAll(List.of("USER", "PID", "PPID", "VSZ", "RSS", "WCHAN", "ADDR", "S", "NAME"));
+            columns.addAll(
+                    List.of("USER", "PID", "PPID", "VSZ", "RSS", "WCHAN", "ADDR", "S", "NAME"));
         }
         if (!columns.stream().allMatch(column -> column.endsWith("="))) {
             call.say(String.join(" ", columns).toUpperCase(Locale.ROOT).replace("=", ""));
         }
         for (Row row : rows()) {
             if (pids.isEmpty() || pids.contains(String.valueOf(row.pid))) {
-                call.say(columns.stream().map(column -> cell(row, column)).collect(Collectors.joining(" ")));
+                call.say(columns.stream()
+                                 .map(column -> cell(row, column))
+                                 .collect(Collectors.joining(" ")));
             }
         }
         return 0;
@@ -161,6 +170,7 @@ public final class ProcessCommands extends Service {
     }
 
     private static String userName(int uid) {
-        return Map.of(0, "root", 1000, "system", 2000, "shell").getOrDefault(uid, "u0_a" + (uid - 10_000));
+        return Map.of(0, "root", 1000, "system", 2000, "shell")
+                .getOrDefault(uid, "u0_a" + (uid - 10_000));
     }
 }

@@ -96,10 +96,18 @@ public final class Settings extends Service {
         Table table = Table.valueOf(namespace.toUpperCase(Locale.ROOT));
         String name = call.nextArg();
         switch (verb) {
-            case "get" -> call.say(get(table, name));
-            case "put" -> put(table, name, call.nextArg());
-            case "list" -> tables.get(table).forEach((key, value) -> call.say(key + "=" + value));
-            default -> delete(call, table, name);
+            case "get":
+                call.say(get(table, name));
+                break;
+            case "put":
+                put(table, name, call.nextArg());
+                break;
+            case "list":
+                tables.get(table).forEach((key, value) -> call.say(key + "=" + value));
+                break;
+            default:
+                delete(call, table, name);
+                break;
         }
         return 0;
     }
