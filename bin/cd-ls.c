@@ -100,7 +100,7 @@ list(struct cd_job *job, const void *parsed)
 	if (!cd_sweep(job, NULL) || !cd_devices_load(job, &devices))
 		return false;
 	struct cd_job about = cd_within(job, ADB_MS);
-	if (!cd_adb_devices(&about, &attached.items, &attached.count))
+	if (!cd_attached_devices(&about, &attached.items, &attached.count))
 		cd_report_error(job);
 	for (size_t i = 0; i < devices.count; i++) {
 		const struct cd_device *device = &devices.items[i];

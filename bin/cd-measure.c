@@ -1,10 +1,8 @@
 /* cd-measure - measure what emulators cost: memory, disk, boot time and idle CPU. */
 #include <inttypes.h>
-#include <unistd.h>
 
+#include "emu/loan.h"
 #include "emu/measure.h"
-
-enum { DOWN_MS = 200000 };
 
 struct args {
 	struct cd_list avds, profiles;
@@ -23,38 +21,6 @@ check(struct cd_job *job, void *parsed)
 	return sources <= 1 || cd_fail(job, CD_E_USAGE, NULL, "give one of -s, --avd and --up");
 }
 
-/* Run cd-up or cd-down under an owner of this process's own, passing on their errors, and collect
- * the serials of the devices that they report. */
-static bool
-run_as_self(struct cd_job *job, const char *const *argv, struct cd_list *serials)
-{
-	const char *owner = cd_fmt(job, "CD_OWNER=cd-measure-%d", (int)getpid());
-	struct cd_command command = { argv, CD_LIST(owner, "CD_FORMAT") };
-	struct cd_captured result;
-
-	if (!cd_capture(job, &command, NULL, &result))
-		return false;
-	struct cd_list lines = cd_split(job->arena, cd_buf_str(&result.out), "\n");
-	for (size_t i = 0; i < lines.count; i++) {
-		const struct cd_json *record =
-		    cd_json_parse(job->arena, lines.items[i], strlen(lines.items[i]), NULL);
-		const struct cd_json *type = cd_json_get(record, "type");
-
-		if (cd_json_equals(type, "device"))
-			cd_list_add(
-			    job->arena, serials, cd_json_get_string(job->arena, record, "serial"));
-		else if (cd_json_equals(type, "error"))
-			return cd_fail(job,
-			    CD_CODE(cd_json_get_string(job->arena, record, "code"),
-			        cd_worse(result.status, CD_YES)),
-			    cd_json_get_string(job->arena, record, "hint"), "%s",
-			    cd_json_get_string(job->arena, record, "message"));
-	}
-	return result.status == 0 ||
-	    cd_fail(
-	        job, CD_E_SYSTEM, "cd-doctor", "%s ended with status %d", argv[0], result.status);
-}
-
 /* The devices are measured side by side, as they would be used. */
 static bool
 start_devices(struct cd_job *job, const struct args *args, struct cd_list *serials)
@@ -62,8 +28,7 @@ start_devices(struct cd_job *job, const struct args *args, struct cd_list *seria
 	for (size_t i = 0; i < args->avds.count || i == 0; i++) {
 		struct cd_list argv = { 0 };
 
-		cd_list_add_all(job->arena, &argv,
-		    CD_LIST(cd_sibling(job->arena, "cd-up"), "--allow-no-helper"));
+		cd_list_add(job->arena, &argv, "--allow-no-helper");
 		if (args->avds.count)
 			cd_list_add(
 			    job->arena, &argv, cd_fmt(job, "--avd=%s", args->avds.items[i]));
@@ -75,7 +40,7 @@ start_devices(struct cd_job *job, const struct args *args, struct cd_list *seria
 		for (size_t p = 0; p < args->profiles.count; p++)
 			cd_list_add(job->arena, &argv,
 			    cd_fmt(job, "--profiles=%s", args->profiles.items[p]));
-		if (!run_as_self(job, argv.items, serials))
+		if (!cd_loan_up(job, argv.items, serials))
 			return false;
 	}
 	return true;
@@ -96,9 +61,8 @@ measure(struct cd_job *job, const void *parsed)
 	    cd_measure(job, serials, (int64_t)(args->idle_seconds * 1000), &copy) &&
 	    (!args->out || cd_file_write(job, args->out, copy.data, copy.len, 0644));
 
-	struct cd_job cleanup = cd_cleanup_job(job, DOWN_MS);
-	if (starts && !run_as_self(&cleanup, CD_LIST(cd_sibling(job->arena, "cd-down")), &serials))
-		cd_progress(job, "cannot stop the devices: %s", cd_error_message(&cleanup));
+	if (starts)
+		cd_loan_return(job);
 	return ok;
 }
 

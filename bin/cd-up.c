@@ -36,7 +36,8 @@ finish(struct cd_job *job, const void *context)
 	if (!cd_equal(*args->via, "helper") && !args->allow_no_helper)
 		return cd_fail(job, CD_CODE("no_helper", CD_BROKEN), "cd-up --allow-no-helper",
 		    "the helper did not start");
-	return !args->wifi || cd_net_links(job, CD_LINK_BOTH, &net);
+	return (!args->wifi || cd_net_links(job, CD_LINK_BOTH, &net)) &&
+	    (!args->load || cd_load_set(job, args->load, false));
 }
 
 static bool
@@ -90,6 +91,8 @@ static const struct cd_tool tool = {
 	        { "window", CD_OPT(struct args, request.window), .help = "show the screens" },
 	        { "wifi", CD_OPT(struct args, wifi),
 	            .help = "wait for Wi-Fi as well as mobile data" },
+	        { "load", CD_OPT(struct args, load), .choices = cd_load_levels,
+	            .help = "make the devices busy, as cd-load does" },
 	        { "allow-no-helper", CD_OPT(struct args, allow_no_helper),
 	            .help = "accept a device whose screen can only be read slowly" },
 	        { "idle-minutes", CD_OPT(struct args, request.idle_minutes), .value = "N",

@@ -158,6 +158,7 @@ cd_boot_poll(struct cd_job *job, struct cd_boot *boot, const char *stage,
 {
 	int64_t pause = cd_setting_ms("CD_BOOT_POLL_MS", 100);
 	struct cd_arena scratch = { 0 };
+	const char *obstacle = NULL;
 	bool reached = false;
 
 	boot->stage = stage;
@@ -171,8 +172,12 @@ cd_boot_poll(struct cd_job *job, struct cd_boot *boot, const char *stage,
 		cd_arena_reset(&scratch);
 		brief.arena = &scratch;
 		reached = look(&brief, boot);
+		bool told = job->outcome->code.name && !cd_failed_with(job, CD_E_TIMEOUT);
+		obstacle = told ? cd_strdup(&scratch, cd_error_message(job)) : NULL;
 		cd_clear_error(job);
 	} while (!reached && cd_pause(job, pause));
+	if (obstacle && cd_failed_with(job, CD_E_TIMEOUT))
+		cd_set_error(job, CD_E_TIMEOUT, NULL, "timed out (%s)", obstacle);
 	cd_arena_free(&scratch);
 	return reached;
 }
@@ -199,7 +204,8 @@ is_attached(struct cd_job *job, struct cd_boot *boot)
 	(void)boot;
 	if (!state)
 		cd_adb_announce(job, cd_console_port(job->serial) + 1);
-	return cd_equal(state, "device") || cd_equal(state, "unauthorized");
+	return cd_equal(state, "device") || cd_equal(state, "unauthorized") ||
+	    cd_fail(job, CD_E_OFFLINE, NULL, "it is %s", state ? state : "not listed");
 }
 
 static bool
@@ -253,7 +259,7 @@ services_answer(struct cd_job *job, struct cd_boot *boot)
 		return false;
 	for (; *services; services++)
 		if (!strstr(out, cd_fmt(job, "Service %s: found", *services)))
-			return false;
+			return cd_fail(job, CD_E_BOOT, NULL, "%s is missing", *services);
 	return true;
 }
 

@@ -108,7 +108,8 @@ check_adb(struct cd_job *job, const char *name)
 
 	if (!program)
 		return cd_fail(job, CD_E_SDK, "cd-setup", "there is no adb in the SDK or on PATH");
-	if (!cd_adb_query(job, "host:version", &version) || !cd_adb_devices(job, &attached, &count))
+	if (!cd_adb_query(job, "host:version", &version) ||
+	    !cd_attached_devices(job, &attached, &count))
 		return false;
 	cd_check_emit(job, name, CD_FINDING_OK,
 	    cd_fmt(job, "%s, server protocol %ld, %zu attached", program, strtol(version, NULL, 16),

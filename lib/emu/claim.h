@@ -19,7 +19,4 @@ struct cd_claim {
  * every crewdeck on the machine, until this process and its children have ended. */
 bool cd_claim(struct cd_job *job, struct cd_claim *claim);
 
-/* Whether some program listens on a loopback port. Opens no connection. */
-bool cd_port_in_use(int port);
-
 #endif

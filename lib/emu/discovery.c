@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include "emu/console.h"
 #include "emu/device.h"
 #include "emu/host.h"
 #include "emu/ini.h"
+#include "emu/port.h"
 
 /* Where the emulator puts avd/running. */
 static const char *
@@ -49,6 +51,32 @@ cd_discover(struct cd_job *job, struct cd_announced **emulators, size_t *count)
 			};
 	}
 	return true;
+}
+
+static bool
+has_ghost(const struct cd_adb_device *devices, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		int port = cd_console_port(devices[i].serial);
+		if (port && cd_equal(devices[i].state, "offline") && !cd_port_in_use(port))
+			return true;
+	}
+	return false;
+}
+
+bool
+cd_attached_devices(struct cd_job *job, struct cd_adb_device **devices, size_t *count)
+{
+	enum { GHOST_MS = 600, POLL_MS = 30 };
+	int64_t give_up = cd_now() + GHOST_MS;
+
+	while (cd_adb_devices(job, devices, count)) {
+		if (!has_ghost(*devices, *count) || cd_now() >= give_up)
+			return true;
+		if (!cd_pause(job, POLL_MS))
+			break;
+	}
+	return false;
 }
 
 bool

@@ -2,7 +2,7 @@
 #ifndef CD_EMU_DISCOVERY_H
 #define CD_EMU_DISCOVERY_H
 
-#include "core/core.h"
+#include "adb/adb.h"
 
 struct cd_announced {
 	const char *serial;
@@ -12,6 +12,10 @@ struct cd_announced {
 
 /* This user's emulators that are still running. Opens no connection. */
 bool cd_discover(struct cd_job *job, struct cd_announced **emulators, size_t *count);
+
+/* As cd_adb_devices, but an emulator that has just ended, which adb lists as offline for a moment
+ * longer, is given time to go. */
+bool cd_attached_devices(struct cd_job *job, struct cd_adb_device **devices, size_t *count);
 
 enum cd_presence { CD_LAUNCHED, CD_LAUNCHED_OR_DUE };
 

@@ -62,7 +62,8 @@ is_clear(struct cd_job *job, struct cd_boot *boot)
 		boot->stage = "unlocking the screen, which must have no PIN";
 		remedy = "wm dismiss-keyguard";
 	} else {
-		return strstr(windows, "mCurrentFocus=") != NULL;
+		return strstr(windows, "mCurrentFocus=") ||
+		    cd_fail(job, CD_E_UNEXPECTED, NULL, "dumpsys window names no focus");
 	}
 	cd_shell_ok(job, remedy, NULL);
 	return false;

@@ -5,7 +5,7 @@
 const char *
 cd_device_line(const struct cd_job *job, const char *text)
 {
-	return cd_output.label_serials ? text : cd_fmt(job, "%s: %s", job->serial, text);
+	return cd_output.label_serials ? text : cd_fmt(job, "%s %s", job->serial, text);
 }
 
 bool

@@ -17,7 +17,8 @@ answer(struct cd_job *job, int client, const char *request)
 	struct cd_list words = cd_split(job->arena, request, " ");
 	const char *range = strstr(request, "Range: bytes=");
 	const char *path = cd_fmt(job, ".%s", words.count > 1 ? words.items[1] : "/");
-	size_t from = range && !cd_file_exists("no-ranges") ? strtoul(strchr(range, '=') + 1, NULL, 10) : 0;
+	size_t from =
+	    range && !cd_file_exists("no-ranges") ? strtoul(strchr(range, '=') + 1, NULL, 10) : 0;
 	struct cd_buf file = { .arena = job->arena };
 	char ignored;
 
@@ -31,7 +32,8 @@ answer(struct cd_job *job, int client, const char *request)
 	dprintf(client, "HTTP/1.1 %s\r\nConnection: close\r\nContent-Length: %zu\r\n",
 	    from ? "206 Partial Content" : "200 OK", len);
 	if (from)
-		dprintf(client, "Content-Range: bytes %zu-%zu/%zu\r\n", from, file.len - 1, file.len);
+		dprintf(
+		    client, "Content-Range: bytes %zu-%zu/%zu\r\n", from, file.len - 1, file.len);
 	dprintf(client, "\r\n");
 
 	bool stall = unlink(cd_fmt(job, "%s.stall", path)) == 0;

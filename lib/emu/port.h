@@ -1,0 +1,14 @@
+/* Emulators' loopback ports, which all users of a machine share. Nothing here opens a connection.
+ */
+#ifndef CD_EMU_PORT_H
+#define CD_EMU_PORT_H
+
+#include <stdbool.h>
+
+/* Whether some program listens there. */
+bool cd_port_in_use(int port);
+/* Keep a console port, and the adb port after it, from every other crewdeck on the machine until
+ * this process and its children have ended. False if either is taken. */
+bool cd_port_reserve(int console_port);
+
+#endif
