@@ -40,6 +40,9 @@ bool
 policy_environment(struct cd_job *job, const struct command *command, struct cd_list *changes)
 {
 	*changes = (struct cd_list){ 0 };
+	/* An agent acts by ref, so it need not pay for the places of labelled controls. */
+	if (!cd_env("CD_OUTLINE"))
+		cd_list_add(job->arena, changes, "CD_OUTLINE=brief");
 	if (cd_equal(command->name, "up") && !hire_undertaker(job))
 		return false;
 	if (!policy.allow_exec)

@@ -4,10 +4,6 @@
 
 #include "adb/adb.h"
 
-/* One word, or an argv as one command line, that a POSIX shell reads back unchanged. */
-const char *cd_quote(struct cd_arena *arena, const char *word);
-const char *cd_quote_argv(struct cd_arena *arena, const char *const *argv);
-
 /* Run a command (up to 64 MiB of output). A status other than 0 is no error. It is sent once: if
  * the connection drops before its status arrives, that is CD_E_CLOSED. */
 bool cd_shell(struct cd_job *job, const char *command, struct cd_captured *result);

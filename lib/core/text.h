@@ -37,6 +37,10 @@ char *cd_format(struct cd_arena *arena, const char *format, ...) CD_PRINTF(2, 3)
 /* A copy without leading and trailing white space. */
 char *cd_trim(struct cd_arena *arena, const char *text);
 
+/* One word, or an argv as one command line, that a POSIX shell reads back unchanged. */
+const char *cd_quote(struct cd_arena *arena, const char *word);
+const char *cd_quote_argv(struct cd_arena *arena, const char *const *argv);
+
 /* True when both are strings and equal. */
 bool cd_equal(const char *a, const char *b);
 /* What follows `prefix` in `text`, or NULL if it does not start so. */
