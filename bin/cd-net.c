@@ -25,8 +25,8 @@ check(struct cd_job *job, void *parsed)
 	if (cd_equal(args->state, "metered") && !args->value)
 		return cd_fail(job, CD_E_USAGE, NULL, "metered needs on or off");
 	if (!cd_given("delay") && !cd_given("rate") && !cd_given("loss")) {
-		args->delay = 300;
-		args->rate = 1024;
+		args->delay = CD_SLOW_SHAPE.delay_ms;
+		args->rate = CD_SLOW_SHAPE.rate_kbit;
 	}
 	return true;
 }

@@ -67,5 +67,8 @@ bool cd_changes_list(struct cd_job *job, struct cd_change **changes, size_t *cou
 /* Put back the changes called NAME or NAME:..., or all for NULL, read each back and strike it off.
  * One that fails stays on record and stops no other. `restored` (optional) gets the names. */
 bool cd_changes_restore(struct cd_job *job, const char *name, struct cd_list *restored);
+/* The same, leaving out those that are called `spared`, if that is not NULL. */
+bool cd_changes_restore_but(
+    struct cd_job *job, const char *name, const char *spared, struct cd_list *restored);
 
 #endif

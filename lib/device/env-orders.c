@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "adb/shell.h"
+#include "device/capture.h"
 #include "device/env.h"
 #include "device/scan.h"
 
@@ -215,9 +216,17 @@ bool
 cd_do_reset(struct cd_job *job, const struct cd_order *order)
 {
 	struct cd_list restored = { 0 };
-	bool ok = cd_changes_restore(job, order->words.items[0], &restored);
+	int lock = -1;
 
+	/* A proxy that is running undoes its own changes, and would record nothing without them. */
+	bool proxied = !cd_diversion_lock(job, &lock);
+	if (proxied && !cd_failed_with(job, CD_E_BUSY))
+		return false;
+	cd_clear_error(job);
+
+	bool ok = cd_changes_restore_but(job, order->words.items[0], proxied ? "proxy" : NULL, &restored);
+	cd_close(&lock);
 	if (ok || restored.count)
-		cd_emit(job, "reset", CD_STRS("restored", restored.items));
+		cd_emit(job, "reset", CD_STRS("restored", restored.items), CD_FLAG("proxyRunning", proxied));
 	return ok;
 }

@@ -172,6 +172,13 @@ is_called(const char *name, const char *prefix)
 bool
 cd_changes_restore(struct cd_job *job, const char *name, struct cd_list *restored)
 {
+	return cd_changes_restore_but(job, name, NULL, restored);
+}
+
+bool
+cd_changes_restore_but(
+    struct cd_job *job, const char *name, const char *spared, struct cd_list *restored)
+{
 	struct cd_code code = CD_E_STATE;
 	struct cd_list faults = { 0 };
 	struct cd_change *changes;
@@ -183,7 +190,8 @@ cd_changes_restore(struct cd_job *job, const char *name, struct cd_list *restore
 	if (fault && !name)
 		cd_list_add(job->arena, &faults, fault);
 	for (size_t i = 0; i < count; i++) {
-		if (!is_called(changes[i].knob.name, name))
+		if (!is_called(changes[i].knob.name, name) ||
+		    (spared && is_called(changes[i].knob.name, spared)))
 			continue;
 		if (!restore(job, &changes[i])) {
 			code = job->outcome->code;

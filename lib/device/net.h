@@ -12,6 +12,8 @@ struct cd_shape {
 	double loss_percent;
 };
 
+#define CD_SLOW_SHAPE ((struct cd_shape){ .delay_ms = 300, .rate_kbit = 1024 })
+
 struct cd_net {
 	enum cd_link up;     /* the links that are connected */
 	enum cd_link active; /* the one that apps get */

@@ -46,10 +46,7 @@ public final class Backups extends Service {
         String operand = String.valueOf(call.nextArg());
         switch (verb) {
             case "enabled" -> call.say("Backup Manager currently " + (saved.enabled ? "enabled" : "disabled"));
-            case "enable" -> {
-                saved.enabled = Boolean.parseBoolean(operand);
-                call.say("Backup Manager now " + (saved.enabled ? "enabled" : "disabled"));
-            }
+            case "enable" -> enable(call, Boolean.parseBoolean(operand));
             case "transport" -> select(call, operand);
             case "list" -> list(call, operand);
             case "backupnow" -> backUp(call, operand);
@@ -57,6 +54,11 @@ public final class Backups extends Service {
             default -> call.fail(0, "Unknown command");
         }
         return 0;
+    }
+
+    private void enable(Call call, boolean enabled) {
+        saved.enabled = enabled;
+        call.say("Backup Manager now " + (enabled ? "enabled" : "disabled"));
     }
 
     private void select(Call call, String transport) {

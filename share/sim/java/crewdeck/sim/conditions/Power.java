@@ -94,24 +94,22 @@ public final class Power extends Service {
     /** Doze starts out disabled, as it does on images built without config_enableAutoPowerModes. */
     private synchronized int deviceIdle(Call call) {
         String words = String.join(" ", call.rest());
-        switch (words) {
-            case "enabled deep" -> call.say(state.dozeEnabled ? 1 : 0);
-            case "enable", "enable deep", "disable", "disable deep" -> {
-                state.dozeEnabled = words.startsWith("enable");
-                state.idle &= state.dozeEnabled;
-                call.say("Deep idle mode " + call.nextArg() + "d");
-            }
-            case "force-idle", "force-idle deep" -> {
-                state.idle = state.dozeEnabled;
-                call.say(state.idle ? "Now forced in to deep idle mode" : "Unable to go deep idle; not enabled");
-            }
-            case "unforce" -> {
-                state.idle = false;
-                call.say("Light state: ACTIVE, deep state: ACTIVE");
-            }
-            case "get deep" -> call.say(state.idle ? "IDLE" : "ACTIVE");
-            default -> call.say("Unknown command: " + words);
+        if (words.matches("(en|dis)able( deep)?")) {
+            state.dozeEnabled = words.startsWith("enable");
+            state.idle &= state.dozeEnabled;
+            return call.say("Deep idle mode " + call.nextArg() + "d");
         }
-        return 0;
+        if (words.matches("force-idle( deep)?")) {
+            state.idle = state.dozeEnabled;
+            return call.say(state.idle ? "Now forced in to deep idle mode" : "Unable to go deep idle; not enabled");
+        }
+        if (words.equals("unforce")) {
+            state.idle = false;
+            return call.say("Light state: ACTIVE, deep state: ACTIVE");
+        }
+        if (words.equals("get deep")) {
+            return call.say(state.idle ? "IDLE" : "ACTIVE");
+        }
+        return call.say(words.equals("enabled deep") ? (state.dozeEnabled ? "1" : "0") : "Unknown command: " + words);
     }
 }

@@ -72,13 +72,16 @@ public final class Shaping extends Service {
             return Interfaces.kernelRefuses(call, "Operation not permitted");
         }
         String words = String.join(" ", rest.subList(2, rest.size()));
-        return switch (action) {
-            case "qdisc show" -> show(call, "", device);
-            case "qdisc add" -> add(call, device, words);
-            case "qdisc del" -> delete(call, device, words);
-            case "filter add", "filter del", "filter show" -> filter(call, action, device, words);
-            default -> notSimulated(call);
-        };
+        switch (action) {
+            case "qdisc show":
+                return show(call, "", device);
+            case "qdisc add":
+                return add(call, device, words);
+            case "qdisc del":
+                return delete(call, device, words);
+            default:
+                return action.matches("filter (add|del|show)") ? filter(call, action, device, words) : notSimulated(call);
+        }
     }
 
     private static int notSimulated(Call call) {
