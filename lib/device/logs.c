@@ -1,5 +1,6 @@
 #include "device/logs.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "adb/shell.h"
@@ -122,6 +123,16 @@ contains(const char *text, const char *part)
 	return false;
 }
 
+/* Whether the text has that package in it, and not just a longer one. */
+static bool
+names(const char *text, const char *package)
+{
+	while ((text = cd_past(text, package)))
+		if (!isalnum((unsigned char)text[*text == '.']) && *text != '_')
+			return true;
+	return false;
+}
+
 static bool
 is_wanted(const struct reader *reader)
 {
@@ -131,7 +142,7 @@ is_wanted(const struct reader *reader)
 	if (strchr(levels, line->level) < strchr(levels, filter->level))
 		return false;
 	if (filter->package && !is_apps(reader, line->pid) &&
-	    !(strchr("WEF", line->level) && strstr(line->message, filter->package)))
+	    !(strchr("WEF", line->level) && names(line->message, filter->package)))
 		return false;
 	return !filter->grep || contains(line->message, filter->grep) || contains(line->tag, filter->grep);
 }

@@ -6,7 +6,6 @@
 #include "flow/lookup.h"
 #include "flow/template.h"
 
-#define CD_SLOW_SHAPE ((struct cd_shape){ .delay_ms = 300, .rate_kbit = 1024 })
 
 static bool
 chose(const struct cd_step *step, const char *key, const char *choice)

@@ -1,5 +1,6 @@
 package crewdeck.sim.conditions;
 
+import crewdeck.sim.apps.ActivityCommands;
 import crewdeck.sim.phone.Call;
 import crewdeck.sim.phone.Phone;
 import crewdeck.sim.phone.Registry;
@@ -48,6 +49,8 @@ public final class AppPolicies extends Service {
             registry.cmd("package", "get-app-links", this::getLinks);
             registry.cmd("package", "set-app-links", this::setLinks);
         }
+        phone.service(ActivityCommands.class).approveLinks((name, host) -> of(name)
+                .filter(policy -> policy.domains.getOrDefault(host, "").matches("approved|verified")).isPresent());
         packages.onChange((change, app) -> {
             if (change == Packages.Change.REMOVED) {
                 policies.remove(app.name());

@@ -1,5 +1,6 @@
 package crewdeck.sim.conditions;
 
+import crewdeck.sim.apps.Activities;
 import crewdeck.sim.phone.Call;
 import crewdeck.sim.phone.Phone;
 import crewdeck.sim.phone.Registry;
@@ -12,6 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What a running app tells of itself. The figures are fixed, since nothing is drawn or allocated. */
@@ -69,6 +71,9 @@ public final class Vitals extends Service {
         int level = TRIM_LEVELS.get(word);
         if (trimmed.getOrDefault(pidOf(name), 0) >= level) {
             throw new IllegalArgumentException("Unable to set a higher trim level than current level");
+        }
+        if (level >= TRIM_LEVELS.get("HIDDEN") && phone.service(Activities.class).foreground().equals(Optional.of(name))) {
+            throw new IllegalArgumentException("Unable to set a background trim level on a foreground process");
         }
         trimmed.put(pidOf(name), level);
         return 0;
