@@ -26,7 +26,7 @@ bool
 cd_may_work_on(struct cd_job *job, const char *serial)
 {
 	const struct cd_tool *tool = cd_call.tool;
-	struct cd_list own;
+	struct cd_list own = { 0 };
 
 	if (tool->effect != CD_DESTRUCTIVE || !cd_env("CD_OWN_ONLY"))
 		return true;
@@ -40,14 +40,16 @@ static bool
 add_named(struct cd_job *job, const char *name, struct cd_list *serials)
 {
 	const struct cd_tool *tool = cd_call.tool;
-	const char *one;
-	struct cd_list named = { &one, 1 };
+	const char *one = NULL;
+	struct cd_list named = { 0 };
 
 	if (cd_equal(name, "-"))
 		return cd_fail(job, CD_E_USAGE, NULL, "-s - cannot be combined with other devices");
 	if (!(cd_equal(name, "all") ? tool->devices->owned(job, &named)
 	                            : tool->devices->resolve(job, name, &one)))
 		return false;
+	if (one)
+		cd_list_add(job->arena, &named, one);
 	for (size_t i = 0; i < named.count; i++)
 		if (cd_index_of(serials->items, named.items[i]) < 0)
 			cd_list_add(job->arena, serials, named.items[i]);

@@ -8,7 +8,7 @@
 struct cd_roster {
 	/* Turn a serial or a running AVD's name into an admitted serial, opening no connection. */
 	bool (*resolve)(struct cd_job *job, const char *name, const char **serial);
-	/* The caller's own devices; running emulators that belong to nobody. */
+	/* Add to a list the caller's own devices; running emulators that belong to nobody. */
 	bool (*owned)(struct cd_job *job, struct cd_list *serials);
 	bool (*unowned)(struct cd_job *job, struct cd_list *serials);
 	/* Optional: this process is about to work on job->serial. */

@@ -20,7 +20,9 @@ resolve(struct cd_job *job, const char *name, const char **serial)
 static bool
 listed(struct cd_job *job, const char *variable, struct cd_list *serials)
 {
-	*serials = cd_split(job->arena, cd_env(variable) ? cd_env(variable) : "", " ");
+	const char *names = cd_env(variable) ? cd_env(variable) : "";
+
+	cd_list_add_all(job->arena, serials, cd_split(job->arena, names, " ").items);
 	return true;
 }
 
