@@ -6,15 +6,7 @@ setup_file() {
 	sim_start
 	SERIAL=$(cd-up --api 31 | jq -r 'select(.type == "device") | .serial')
 	export SERIAL
-	use_phone
-}
-
-teardown_file() {
-	sim_stop
-}
-
-teardown() {
-	sim_heal
+	install_app
 }
 
 helper_is_gone() {

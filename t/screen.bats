@@ -5,16 +5,8 @@ load lib/screens
 setup_file() {
 	sim_start
 	sim_boot
-	use_phone
+	install_app
 	simctl "$SERIAL" system-ui on
-}
-
-teardown_file() {
-	sim_stop
-}
-
-teardown() {
-	sim_heal
 }
 
 @test "a warm read is one connection and no shell command" {
@@ -255,7 +247,7 @@ teardown() {
 @test "nothing is typed unless the field takes the focus" {
 	open form
 	export CD_SETTLE_FIRST_MS=100
-	fails_with 1 no_focus cd-type --into said x
+	fails_with 1 no_focus cd-type --into 'Not sent' x
 	cd-tap Name
 	cd-assert Name --state focused
 	fails_with 1 no_focus cd-type --into Shy x

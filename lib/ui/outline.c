@@ -164,12 +164,12 @@ row_label(const struct cd_outline *outline, size_t at)
 	     i < outline->count && i <= at + NEIGHBOURS; i++) {
 		const struct cd_element *other = &outline->elements[i];
 		struct cd_rect bounds = other->node->bounds;
-		int middle = cd_rect_centre(node->bounds).y;
+		int middle = cd_rect_centre(node->bounds).y, others = cd_rect_centre(bounds).y;
+		bool level = (bounds.top <= middle && middle < bounds.bottom) ||
+		    (node->bounds.top <= others && others < node->bounds.bottom);
 
 		if (i != at && other->texts.count && other->role != CD_ROLE_EDIT &&
-		    other->role != CD_ROLE_SLIDER && bounds.top <= middle &&
-		    middle < bounds.bottom &&
-		    (other->role == CD_ROLE_TEXT || cd_node_within(node, other->node)))
+		    other->role != CD_ROLE_SLIDER && level && (other->role == CD_ROLE_TEXT || cd_node_within(node, other->node)))
 			return other->texts.items[0];
 	}
 	return "";

@@ -4,9 +4,19 @@
 # shellcheck source=sim.bash
 source "${BASH_SOURCE[0]%/*}/sim.bash"
 
-# Make SERIAL the phone that the tools use, and give it the app.
-use_phone() {
+setup() {
 	export ANDROID_SERIAL=$SERIAL
+}
+
+teardown() {
+	sim_heal
+}
+
+teardown_file() {
+	sim_stop
+}
+
+install_app() {
 	simctl "$SERIAL" app "$FIXTURES/ui/app.xml"
 }
 
