@@ -4,6 +4,7 @@ load lib/screens
 
 setup_file() {
 	sim_start
+	export CD_RESTART_GAP_MS=0
 	SERIAL=$(cd-up --api 31 | jq -r 'select(.type == "device") | .serial')
 	export SERIAL
 	install_app
@@ -111,7 +112,10 @@ helper_is_gone() {
 	sim_fault two-displays
 	run -0 cd-shot a.png --max-edge 0
 	same "$(field shot .black) $(head -c 4 a.png | tail -c 3)" 'null PNG'
-	has "$(simctl "$SERIAL" history)" 'screencap -p -d '
+	simctl "$SERIAL" history | grep 'run screencap -p -d [0-9]'
+	sim_fault fail '^dumpsys display'
+	cd-shot warned.png --max-edge 0
+	cmp a.png warned.png
 	sim_fault truncate '^adb exec:screencap' --value 300
 	fails_with 4 connection_lost cd-shot cut.png
 	[ ! -e cut.png ]

@@ -154,6 +154,13 @@ own_identity(const struct cd_element *element)
 	return hash;
 }
 
+/* A bare number beside a control is often what the control changes. */
+static bool
+is_number(const char *text)
+{
+	return !text[strspn(text, "0123456789 .,:%+-")];
+}
+
 /* The text that shares a line with an element and tells its row from the others, or "". */
 static const char *
 row_label(const struct cd_outline *outline, size_t at)
@@ -168,8 +175,9 @@ row_label(const struct cd_outline *outline, size_t at)
 		bool level = (bounds.top <= middle && middle < bounds.bottom) ||
 		    (node->bounds.top <= others && others < node->bounds.bottom);
 
-		if (i != at && other->texts.count && other->role != CD_ROLE_EDIT &&
-		    other->role != CD_ROLE_SLIDER && level && (other->role == CD_ROLE_TEXT || cd_node_within(node, other->node)))
+		if (i != at && other->texts.count && !is_number(other->texts.items[0]) &&
+		    other->role != CD_ROLE_EDIT && other->role != CD_ROLE_SLIDER && level &&
+		    (other->role == CD_ROLE_TEXT || cd_node_within(node, other->node)))
 			return other->texts.items[0];
 	}
 	return "";
@@ -184,22 +192,43 @@ by_identity(const void *a, const void *b)
 	return (first > second) - (first < second);
 }
 
-/* Twins are told apart by place and by the label before them, never by their order: once a row
- * is deleted, the second "Delete" is another row's. */
-static void
-part_twins(struct cd_arena *arena, struct cd_outline *outline)
+/* By element: whether another has its identity. */
+static bool *
+find_twins(struct cd_arena *arena, const struct cd_outline *outline)
 {
 	struct cd_element **sorted = CD_NEW(arena, struct cd_element *, outline->count + 1);
 	bool *twin = CD_NEW(arena, bool, outline->count + 1);
-	const char *heading = "";
 
 	for (size_t i = 0; i < outline->count; i++)
 		sorted[i] = &outline->elements[i];
 	qsort(sorted, outline->count, sizeof(struct cd_element *), by_identity);
-	for (size_t i = 1; i < outline->count; i++)
-		if (sorted[i]->identity == sorted[i - 1]->identity)
-			twin[sorted[i] - outline->elements] =
-			    twin[sorted[i - 1] - outline->elements] = true;
+	for (size_t i = 1; i < outline->count; i++) {
+		if (sorted[i]->identity == sorted[i - 1]->identity) {
+			twin[sorted[i] - outline->elements] = true;
+			twin[sorted[i - 1] - outline->elements] = true;
+		}
+	}
+	return twin;
+}
+
+/* Twins are told apart by their row, else by their place and the label before them; never by their
+ * order, because once a row is deleted the second "Delete" is another row's. */
+static void
+identify(struct cd_arena *arena, struct cd_outline *outline)
+{
+	const char *heading = "";
+
+	for (size_t i = 0; i < outline->count; i++)
+		outline->elements[i].identity = own_identity(&outline->elements[i]);
+
+	const bool *twin = find_twins(arena, outline);
+	for (size_t i = 0; i < outline->count; i++) {
+		struct cd_element *element = &outline->elements[i];
+
+		if (element->role >= CD_ROLE_BUTTON && (twin[i] || element->depth > 0))
+			element->identity = cd_hash_text(element->identity, row_label(outline, i));
+	}
+	twin = find_twins(arena, outline);
 	for (size_t i = 0; i < outline->count; i++) {
 		struct cd_element *element = &outline->elements[i];
 		const struct cd_node *node = element->node;
@@ -223,13 +252,6 @@ cd_outline(struct cd_arena *arena, const struct cd_tree *tree)
 	for (size_t i = 0; i < tree->window_count; i++)
 		if (tree->windows[i].root && tree->windows[i].type != CD_WINDOW_KEYBOARD)
 			add_elements(arena, &outline, &tree->windows[i]);
-	for (size_t i = 0; i < outline.count; i++) {
-		struct cd_element *element = &outline.elements[i];
-
-		element->identity = own_identity(element);
-		if (element->role >= CD_ROLE_BUTTON && element->depth > 0)
-			element->identity = cd_hash_text(element->identity, row_label(&outline, i));
-	}
-	part_twins(arena, &outline);
+	identify(arena, &outline);
 	return outline;
 }
