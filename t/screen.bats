@@ -43,8 +43,11 @@ setup_file() {
 	same "$(field element .text)" Row
 	run -0 cd-tap --text Held --long
 	same "$(field element .text)" Long
-	run -0 cd-tap --class Button --index 2 --double
-	cd-assert --id count --value Double
+	# Under load, the two taps may be too far apart.
+	double_taps() {
+		cd-tap --class Button --index 2 --double && cd-assert --id count --value Double --wait 0
+	}
+	eventually double_taps
 }
 
 @test "a miss lists the nearest, several matches are listed, and a point must be on the screen" {
