@@ -152,11 +152,22 @@ cd_boot_launch(struct cd_job *job, struct cd_boot *boot, enum cd_launch how)
 	    cd_make_dirs(job, overlays, 0700) && cd_resident_start(job, &emulator);
 }
 
+static bool
+fail_unauthorized(struct cd_job *job, const struct cd_device *device)
+{
+	const char *hint = device->clone
+	    ? "adb kill-server, if it was started with another ~/.android/adbkey; then cd-up"
+	    : cd_fmt(job, "cd-up --avd %s --window, and allow USB debugging", device->avd);
+
+	return cd_fail(job, CD_E_UNAUTHORIZED, hint,
+	    "the device is unauthorized: it does not trust the adb server's key");
+}
+
 bool
 cd_boot_poll(struct cd_job *job, struct cd_boot *boot, const char *stage,
     bool (*look)(struct cd_job *job, struct cd_boot *boot))
 {
-	int64_t pause = cd_setting_ms("CD_BOOT_POLL_MS", 100);
+	int64_t pause = cd_setting_ms("CD_BOOT_POLL_MS", 100), trusted_at = cd_now();
 	struct cd_arena scratch = { 0 };
 	const char *obstacle = NULL;
 	bool reached = false;
@@ -165,74 +176,49 @@ cd_boot_poll(struct cd_job *job, struct cd_boot *boot, const char *stage,
 	do {
 		struct cd_job brief = cd_within(job, LOOK_MS);
 
-		if (!cd_process_alive(boot->device->emulator)) {
-			cd_set_error(job, CD_E_BOOT, "cd-doctor", "the emulator exited");
-			break;
-		}
 		cd_arena_reset(&scratch);
 		brief.arena = &scratch;
 		reached = look(&brief, boot);
 		bool told = job->outcome->code.name && !cd_failed_with(job, CD_E_TIMEOUT);
 		obstacle = told ? cd_strdup(&scratch, cd_error_message(job)) : NULL;
+		bool distrusted = cd_failed_with(job, CD_E_UNAUTHORIZED);
+		trusted_at = distrusted ? trusted_at : cd_now();
 		cd_clear_error(job);
-	} while (!reached && cd_pause(job, pause));
+
+		/* A guest can be unauthorized for a while, until the emulator has handed it the
+		 * key. */
+		if (!cd_process_alive(boot->device->emulator))
+			reached = cd_fail(job, CD_E_BOOT, "cd-doctor", "the emulator exited");
+		else if (distrusted &&
+		    cd_now() - trusted_at >= cd_setting_ms("CD_AUTHORIZE_MS", 30000))
+			reached = fail_unauthorized(job, boot->device);
+	} while (!reached && !job->outcome->code.name && cd_pause(job, pause));
 	if (obstacle && cd_failed_with(job, CD_E_TIMEOUT))
 		cd_set_error(job, CD_E_TIMEOUT, NULL, "timed out (%s)", obstacle);
 	cd_arena_free(&scratch);
 	return reached;
 }
 
-static const char *
-adb_state(struct cd_job *job)
-{
-	struct cd_adb_device *attached;
-	size_t count = 0;
-
-	if (!cd_adb_devices(job, &attached, &count))
-		return NULL;
-	for (size_t i = 0; i < count; i++)
-		if (cd_equal(attached[i].serial, job->serial))
-			return attached[i].state;
-	return NULL;
-}
-
 static bool
 is_attached(struct cd_job *job, struct cd_boot *boot)
 {
-	const char *state = adb_state(job);
+	struct cd_adb_device *attached;
+	size_t count;
 
 	(void)boot;
-	if (!state)
-		cd_adb_announce(job, cd_console_port(job->serial) + 1);
-	return cd_equal(state, "device") || cd_equal(state, "unauthorized") ||
-	    cd_fail(job, CD_E_OFFLINE, NULL, "it is %s", state ? state : "not listed");
-}
-
-static bool
-is_authorized(struct cd_job *job, struct cd_boot *boot)
-{
-	(void)boot;
-	return !cd_equal(adb_state(job), "unauthorized");
-}
-
-/* A guest can be unauthorized for a moment, until the emulator has handed it the key. */
-static bool
-await_adb(struct cd_job *job, struct cd_boot *boot)
-{
-	if (!cd_boot_poll(job, boot, "waiting for adb to see the device", is_attached))
+	if (!cd_adb_devices(job, &attached, &count))
 		return false;
+	for (size_t i = 0; i < count; i++) {
+		const char *state = attached[i].state;
 
-	struct cd_job grace = cd_within(job, cd_setting_ms("CD_AUTHORIZE_MS", 30000));
-	if (cd_boot_poll(&grace, boot, "waiting for the device to accept adb's key", is_authorized))
-		return true;
-	if (!cd_failed_with(job, CD_E_TIMEOUT))
-		return false;
-	return cd_fail(job, CD_E_UNAUTHORIZED,
-	    boot->device->clone
-	        ? "adb kill-server, if it was started with another ~/.android/adbkey; then cd-up"
-	        : cd_fmt(
-	              job, "cd-up --avd %s --window, and allow USB debugging", boot->device->avd),
-	    "the device is unauthorized: it does not trust the adb server's key");
+		if (cd_equal(attached[i].serial, job->serial))
+			return cd_equal(state, "device") ||
+			    cd_fail(job,
+			        cd_equal(state, "unauthorized") ? CD_E_UNAUTHORIZED : CD_E_OFFLINE,
+			        NULL, "it is %s", state);
+	}
+	return cd_adb_announce(job, cd_console_port(job->serial) + 1) &&
+	    cd_fail(job, CD_E_NO_DEVICE, NULL, "it is not listed");
 }
 
 static bool
@@ -266,7 +252,7 @@ services_answer(struct cd_job *job, struct cd_boot *boot)
 bool
 cd_boot_await(struct cd_job *job, struct cd_boot *boot)
 {
-	return await_adb(job, boot) &&
+	return cd_boot_poll(job, boot, "waiting for adb to see the device", is_attached) &&
 	    cd_boot_poll(job, boot, "waiting for Android to boot", has_booted) &&
 	    cd_boot_poll(
 	        job, boot, "waiting for the package, input and window services", services_answer);

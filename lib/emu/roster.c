@@ -22,6 +22,7 @@ owned(struct cd_job *job, struct cd_list *serials)
 {
 	struct cd_devices devices;
 
+	*serials = (struct cd_list){ 0 };
 	if (!cd_devices_load(job, &devices))
 		return false;
 	const char *owner = devices.count ? cd_owner(job->arena) : NULL;
@@ -39,6 +40,7 @@ unowned(struct cd_job *job, struct cd_list *serials)
 	struct cd_adb_device *attached;
 	size_t count;
 
+	*serials = (struct cd_list){ 0 };
 	if (!cd_adb_devices(job, &attached, &count))
 		return false;
 	for (size_t i = 0; i < count; i++) {
