@@ -19,6 +19,8 @@ static const struct cd_tool tool = {
 		  .help = "a log of cd-proxy, or a HAR file" },
 		{ "rules", CD_OPT(struct cd_judge_inputs, rules), .value = "FILE", .reads_stdin = true,
 		  .help = "rules to judge by, in place of the default ones" },
+		{ "also", CD_OPT(struct cd_judge_inputs, also), .value = "RULE",
+		  .help = "a further rule on the log, skipped if it has nothing to judge" },
 		{ "source", CD_OPT(struct cd_judge_inputs, sources), .value = "[TABLE=]FILE|URL",
 		  .reads_stdin = true, .help = "an export of the server's data, as JSON or JSON lines" },
 		{ "header", CD_OPT(struct cd_judge_inputs, headers), .value = "HEADER",

@@ -117,8 +117,8 @@ put_verdict(struct cd_buf *out, const struct cd_json *record)
 		put_member(out, ": ", record, "reason", "");
 	}
 	put_member(out, "; ", record, "summary", "");
-	if (cd_json_true(cd_json_get(record, "simulated")))
-		cd_buf_puts(out, " (on simulated phones)");
+	put_member(out, "\nreplay: ", record, "replay", "");
+	put_member(out, "\nreport: ", record, "report", "");
 }
 
 const char *

@@ -180,7 +180,9 @@ find_first_try(const struct cd_group *group, size_t index, size_t *first)
 	for (size_t i = index; i-- && i + LOOK_BACK > index;) {
 		const struct cd_request *try = group->requests[i];
 
-		if (!cd_same_write(group->arena, try, write))
+		/* A client may give a write a new key after a failure or a conflict. */
+		if (!cd_same_write(group->arena, try, write) &&
+		    (cd_applied(try) || cd_content(group->arena, try) != cd_content(group->arena, write)))
 			continue;
 		if (cd_applied(try)) /* without a key, one that was answered is another write */
 			return !try->key.len && !try->cut && !write->copy;

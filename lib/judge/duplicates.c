@@ -1,4 +1,4 @@
-/* dupSuccess: one write that the server applied twice. */
+/* dupSuccess and distinctWrites: one write that the server applied twice. */
 #include "judge/rule.h"
 
 enum { BY_KEY = 'k', BY_CONTENT = 'c' };
@@ -218,4 +218,43 @@ const struct cd_rule_kind cd_dup_success = {
 	.needs = "no write got a 2xx answer",
 	.file = file,
 	.judge_group = judge_group,
+};
+
+static bool
+file_creation(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request *request,
+    struct cd_filing *filing)
+{
+	(void)rule;
+	if (request->method != CD_POST || !cd_applied(request) || !cd_changes_data(arena, request))
+		return false;
+
+	/* Clocks are part of the content here: two writes may differ in nothing else. */
+	CD_FILE_UNDER(filing, BY_CONTENT, CD_FILED_NOTABLE, request->body_hash, request->device,
+	    request->origin, request->path);
+	return true;
+}
+
+static void
+judge_creations(struct cd_rule *rule, const struct cd_group *group)
+{
+	const struct cd_request *first = group->requests[0];
+
+	for (size_t i = 1; i < group->count; i++) {
+		const struct cd_request *again = group->requests[i];
+
+		if (!first->body_hash.len || compare_answers(group->arena, first, again) != TWICE)
+			continue;
+		cd_report_requests(rule, CD_SHOWN(first, again), NULL,
+		    "%.*s %.*s %.*s was stored twice with the same content", CD_SPAN(first->device),
+		    CD_SPAN(first->verb), CD_SPAN(cd_route(first)));
+		return;
+	}
+}
+
+const struct cd_rule_kind cd_distinct_writes = {
+	.name = "distinctWrites",
+	.usage = "distinctWrites()",
+	.needs = "no POST got a 2xx answer",
+	.file = file_creation,
+	.judge_group = judge_creations,
 };

@@ -144,7 +144,7 @@ cd_judge(struct cd_job *job, const struct cd_judge_inputs *inputs)
 	struct cd_traffic traffic = { job->arena };
 	struct cd_sources sources = { inputs->sources, inputs->headers };
 
-	if (!cd_rules_load(job, inputs->rules, &rules) || !check_inputs(job, inputs, &rules))
+	if (!cd_rules_load(job, inputs, &rules) || !check_inputs(job, inputs, &rules))
 		return false;
 	if (inputs->check)
 		return cd_emit(job, "rules", CD_INT("rules", rules.count));

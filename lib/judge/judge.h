@@ -6,6 +6,7 @@
 
 struct cd_judge_inputs {
 	const char *rules;      /* a file; NULL for the default rules */
+	struct cd_list also;    /* further rules on the log, which count as default ones */
 	struct cd_list logs;    /* traffic logs and HAR files */
 	struct cd_list sources; /* exports: [TABLE=]FILE or [TABLE=]URL */
 	struct cd_list headers; /* sent when fetching a URL */

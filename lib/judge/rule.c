@@ -4,11 +4,10 @@ enum { MAX_RULES = 1000 };
 
 static const struct cd_rule_kind *const kinds[] = { &cd_unique, &cd_count, &cd_no_lost_update,
 	&cd_dup_success, &cd_lost_update, &cd_lost_write, &cd_idle, &cd_stale_read,
-	&cd_reordered_write };
+	&cd_reordered_write, &cd_distinct_writes };
 
-static const char default_rules[] =
-    "{\"rules\":[{\"rule\":\"dupSuccess()\"},{\"rule\":\"lostUpdate()\"},"
-    "{\"rule\":\"lostWrite(60)\"},{\"rule\":\"staleRead()\"},{\"rule\":\"reorderedWrite()\"}]}";
+static const char *const default_rules[] = { "dupSuccess()", "lostUpdate()", "lostWrite(60)",
+	"staleRead()", "reorderedWrite()", NULL };
 
 /* Unknown keys may hold notes, but one that is close to a known key is a slip. */
 static bool
@@ -122,14 +121,13 @@ locate(struct cd_arena *arena, const char *path)
 	return cd_data_path(arena, cd_format(arena, "sample/%s", cd_basename(path)));
 }
 
-bool
-cd_rules_load(struct cd_job *job, const char *path, struct cd_rules *rules)
+static bool
+read_file(struct cd_job *job, const char *path, struct cd_rules *rules)
 {
-	struct cd_doc doc = { "the default rules", default_rules, sizeof default_rules - 1 };
+	struct cd_doc doc;
 	const struct cd_json *list = NULL;
 
-	if (!(path ? cd_doc_load(job, locate(job->arena, path), CD_MIB, &doc)
-	           : cd_doc_parse(job, &doc)))
+	if (!cd_doc_load(job, locate(job->arena, path), CD_MIB, &doc))
 		return false;
 	if (doc.root->kind != CD_JSON_OBJECT)
 		return cd_doc_fail(job, &doc, doc.root, "expected {\"rules\": [...]}");
@@ -137,8 +135,6 @@ cd_rules_load(struct cd_job *job, const char *path, struct cd_rules *rules)
 	    !cd_doc_require(job, &doc, doc.root, CD_LIST("rules")) ||
 	    !cd_doc_member(job, &doc, doc.root, "rules", CD_JSON_ARRAY, &list))
 		return false;
-	if (list->count > MAX_RULES)
-		return cd_doc_fail(job, &doc, list, "more than %d rules", MAX_RULES);
 	CD_JSON_EACH (item, list) {
 		struct cd_rule *rule = CD_PUSH(job->arena, rules->items, rules->count);
 
@@ -148,6 +144,34 @@ cd_rules_load(struct cd_job *job, const char *path, struct cd_rules *rules)
 			return false;
 	}
 	return true;
+}
+
+static bool
+add_defaults(struct cd_job *job, const char *const *calls, struct cd_rules *rules)
+{
+	for (; calls && *calls; calls++) {
+		struct cd_rule *rule = CD_PUSH(job->arena, rules->items, rules->count);
+		struct cd_buf json = { .arena = job->arena };
+
+		cd_json_object(&json, CD_FIELDS(CD_STR("rule", *calls)));
+
+		struct cd_doc doc = { "--also", json.data, json.len };
+		rule->arena = job->arena;
+		if (!cd_doc_parse(job, &doc) || !read_rule(job, &doc, doc.root, rule))
+			return false;
+	}
+	return true;
+}
+
+bool
+cd_rules_load(struct cd_job *job, const struct cd_judge_inputs *inputs, struct cd_rules *rules)
+{
+	if (!(inputs->rules ? read_file(job, inputs->rules, rules)
+	                    : add_defaults(job, default_rules, rules)) ||
+	    !add_defaults(job, inputs->also.items, rules))
+		return false;
+	return rules->count <= MAX_RULES ||
+	    cd_fail(job, CD_E_LIMIT, NULL, "more than %d rules", MAX_RULES);
 }
 
 /* A HAR file has had no secrets masked, so its headers, queries and bodies are not shown. */

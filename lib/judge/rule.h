@@ -69,15 +69,16 @@ struct cd_rule_kind {
 };
 
 extern const struct cd_rule_kind cd_dup_success, cd_lost_update, cd_lost_write, cd_idle,
-    cd_stale_read, cd_reordered_write, cd_unique, cd_count, cd_no_lost_update;
+    cd_stale_read, cd_distinct_writes, cd_reordered_write, cd_unique, cd_count, cd_no_lost_update;
 
 struct cd_rules {
 	struct cd_rule *items;
 	size_t count;
 };
 
-/* Read a rules file; NULL gives the default rules. */
-bool cd_rules_load(struct cd_job *job, const char *path, struct cd_rules *rules);
+/* Read the rules file, or else the default rules, and the further ones. */
+bool cd_rules_load(
+    struct cd_job *job, const struct cd_judge_inputs *inputs, struct cd_rules *rules);
 
 enum { CD_MAX_ROWS = 6 }; /* shown for one finding */
 

@@ -1,0 +1,32 @@
+/* A trial: the devices act under faults, drain, and are judged. */
+#ifndef CD_RUN_TRIAL_H
+#define CD_RUN_TRIAL_H
+
+#include "core/verdict.h"
+#include "run/rig.h"
+
+struct cd_trial_plan {
+	size_t devices; /* the first so many of the rig's */
+	int64_t rounds;
+	const struct cd_json *faults; /* an array, or NULL */
+	bool random_faults;           /* the scenario's network states, and --lose-acks */
+	bool fresh_app;               /* clear the app's data first */
+	bool part;                    /* of the scenario, so a rule may well have nothing to judge */
+	const char *also;             /* a rule beyond the scenario's, or NULL */
+};
+
+/* The trial's records are in the rig's journal, but for a verdict. */
+struct cd_trial_result {
+	const struct cd_json **violations;
+	size_t violation_count;
+	const struct cd_json *doubt; /* the first thing that could not be settled, or NULL */
+	int64_t rules, requests;
+	size_t actions, failed_actions, faults_fired, switches, lost_devices;
+};
+
+/* The result lives in `arena`. Fails only if the trial could not be run. */
+bool cd_trial_run(struct cd_rig *rig, const struct cd_trial_plan *plan, struct cd_arena *arena,
+    struct cd_trial_result *result);
+enum cd_verdict cd_trial_verdict(const struct cd_trial_result *result);
+
+#endif
