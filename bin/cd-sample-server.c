@@ -4,7 +4,7 @@
 struct args {
 	int64_t port_operand, port;
 	bool buggy;
-	const char *data_dir;
+	const char *bug, *data_dir;
 };
 
 static bool
@@ -31,6 +31,7 @@ serve(struct cd_job *job, const void *parsed)
 	static struct cd_http_server server = { api_handle, &api, 64 * CD_MIB };
 
 	api.bugs = (struct bugs){ args->buggy, args->buggy, args->buggy };
+	bugs_plant(&api.bugs, args->bug);
 	api.store.path = args->data_dir ? cd_fmt(job, "%s/db.json", args->data_dir) : NULL;
 	server.listener.port = (int)args->port;
 	if ((args->data_dir && !cd_make_dirs(job, args->data_dir, 0700)) ||
@@ -57,6 +58,8 @@ static const struct cd_tool tool = {
 	            .max = 65535, .help = "port on 127.0.0.1; 0 takes any free one" },
 	        { "buggy", CD_OPT(struct args, buggy),
 	            .help = "plant three bugs, as BUGGY=1 does" },
+	        { "bug", CD_OPT(struct args, bug), .choices = bug_names, .fallback = "none",
+	            .help = "plant one bug" },
 	        { "data-dir", CD_OPT(struct args, data_dir), .value = "DIR",
 	            .help = "keep the data here between runs" },
 	        { 0 },

@@ -92,6 +92,8 @@ find_write(const struct cd_rule *rule, const struct cd_group *group, size_t inde
 		if (is_acknowledged(group->requests[i]) && is_due(rule, group->requests[i], read))
 			write = group->requests[i];
 	*alone = end < index + LOOK_BACK;
+
+	bool deleted = false, replayed = false;
 	for (size_t i = oldest; write && i < end; i++) {
 		const struct cd_request *other = group->requests[i];
 
@@ -99,11 +101,13 @@ find_write(const struct cd_rule *rule, const struct cd_group *group, size_t inde
 			continue;
 		if (other->method == CD_DELETE && !cd_precedes(other, write))
 			return NULL;
-		/* A replay changes nothing, so what came between the two tries still stands. */
-		*alone &= cd_applied(other) && cd_precedes(other, write) &&
-		    !(write->key.len && cd_span_equal(write->key, other->key));
+		deleted |= other->method == CD_DELETE;
+		replayed |= write->key.len && cd_span_equal(write->key, other->key);
+		*alone &= cd_applied(other) && cd_precedes(other, write);
 	}
-	return write;
+	/* A replay changes nothing, so what came between the two tries still stands. */
+	*alone &= !replayed;
+	return replayed && deleted ? NULL : write;
 }
 
 /* A field that the read shows as it was before the write. One that the server reworded or ignored
@@ -160,7 +164,7 @@ find_staleness(struct cd_rule *rule, const struct cd_group *group, size_t index,
 		return NULL;
 	rule->judged++;
 	if (read->status == 404)
-		return alone && can_read(group, read, *write) ? "answers 404" : NULL;
+		return can_read(group, read, *write) ? "answers 404" : NULL;
 	if (cd_json_int(cd_member_with_role((*write)->answer, CD_ROLE_VERSION), &written) &&
 	    cd_json_int(cd_member_with_role(read->answer, CD_ROLE_VERSION), &shown) &&
 	    shown < written && !cd_same_value(group->arena,

@@ -2,6 +2,12 @@
 
 #include "run/paths.h"
 
+bool
+cd_is_read_method(const char *method)
+{
+	return cd_index_of(CD_LIST("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT"), method) >= 0;
+}
+
 enum cd_reaction
 cd_reaction_of(const struct cd_json *fault)
 {

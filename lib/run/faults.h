@@ -7,6 +7,9 @@
 /* What happens to the phone the moment a fault fires. */
 enum cd_reaction { CD_REACT_NONE, CD_REACT_RESTART, CD_REACT_FOLD, CD_REACT_ROTATE };
 
+/* The methods that the proxy counts as reads. */
+bool cd_is_read_method(const char *method);
+
 enum cd_reaction cd_reaction_of(const struct cd_json *fault);
 /* The fault that the proxy names by that id, or NULL. */
 const struct cd_json *cd_fault_by_id(

@@ -102,15 +102,14 @@ summarize(const struct cd_rig *rig, const struct cd_trial_plan *plan,
 	return out.data;
 }
 
-/* A replay whose faults found no request to act on has tested nothing. */
-static void
-doubt_unfired(struct cd_rig *rig, struct cd_trial_result *result)
+void
+cd_run_doubt(struct cd_rig *rig, struct cd_trial_result *result, const char *message, const char *hint)
 {
-	static const char doubt[] =
-	    "{\"type\":\"inconclusive\",\"message\":\"none of the faults met its request\","
-	    "\"hint\":\"the app's requests may have changed: correct the faults, or hunt again\"}";
+	struct cd_buf json = { .arena = rig->arena };
 
-	result->doubt = cd_json_parse(rig->arena, doubt, sizeof doubt - 1, NULL);
+	cd_json_object(&json,
+	    CD_FIELDS(CD_STR("type", "inconclusive"), CD_STR("message", message), CD_STR("hint", hint)));
+	result->doubt = cd_json_parse(rig->arena, json.data, json.len, NULL);
 	cd_rig_relay(rig, result->doubt, cd_verdict_text(rig->arena, result->doubt));
 }
 
@@ -132,7 +131,8 @@ run_schedule(struct cd_rig *rig, const struct cd_schedule *schedule)
 		return true;
 	if (cd_json_first(schedule->plan.faults) && !result.faults_fired &&
 	    cd_trial_verdict(&result) == CD_VERDICT_OK && options->replay)
-		doubt_unfired(rig, &result);
+		cd_run_doubt(rig, &result, "none of the schedule's faults met its request",
+		    "the app's requests may have changed: correct the faults, or hunt again");
 	return cd_run_conclude(rig, &result,
 	    CD_FIELDS(CD_INT("requests", result.requests), CD_INT("actions", result.actions),
 	        CD_INT("failedActions", result.failed_actions),

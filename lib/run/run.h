@@ -13,6 +13,10 @@ const char *cd_describe_devices(const struct cd_rig *rig, size_t count);
 /* "1 round", "2 rounds" */
 const char *cd_counted(struct cd_arena *arena, size_t count, const char *noun);
 
+/* Make a result that has no doubt yet inconclusive. */
+void cd_run_doubt(
+    struct cd_rig *rig, struct cd_trial_result *result, const char *message, const char *hint);
+
 /* The files that a run leaves; each may be NULL. */
 struct cd_run_files {
 	const char *records, *report, *junit;

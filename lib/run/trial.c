@@ -67,8 +67,7 @@ hear_proxy(struct cd_trial *trial, struct cd_arena *arena, const struct cd_json 
 	trial->result->faults_fired += fault;
 	if (!player || cd_json_get(record, "host"))
 		return;
-	if (cd_index_of(CD_LIST("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT"),
-	        cd_json_get_string(arena, record, "method")) < 0)
+	if (!cd_is_read_method(cd_json_get_string(arena, record, "method")))
 		player->last_write = cd_now();
 	if (fault && !player->reaction && player->interruptions.work) {
 		player->reaction = cd_reaction_of(

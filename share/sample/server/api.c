@@ -2,7 +2,21 @@
 
 #include <openssl/rand.h>
 
-enum { REWRITE_MS = 30 };
+enum { REWRITE_MS = 30, KEY_RACE_MS = 2, VERSION_RACE_MS = 1, LATE_COMMIT_MS = 200 };
+
+const char *const bug_names[] = { "none", "ignored-key", "no-version-check", "db-rewrite",
+	"key-race", "last-key-only", "version-race", "early-ack", NULL };
+
+void
+bugs_plant(struct bugs *bugs, const char *name)
+{
+	bool *const flags[] = { &bugs->ignores_keys, &bugs->ignores_versions, &bugs->rewrites_all,
+		&bugs->key_race, &bugs->last_key_only, &bugs->version_race, &bugs->early_ack };
+	int index = cd_index_of(bug_names, name);
+
+	if (index > 0)
+		*flags[index - 1] = true;
+}
 
 /* A write, from the moment it has read the database until it commits. */
 struct change {
@@ -12,6 +26,7 @@ struct change {
 	const struct cd_json *body;
 	struct database seen;
 	int64_t epoch;
+	bool checked; /* its key or version was found good a moment ago, and is not looked at again */
 };
 
 static void
@@ -60,13 +75,49 @@ now(struct cd_arena *arena)
 }
 
 static void
+resume(struct cd_http_call *call, void *context)
+{
+	const struct change *change = call->data;
+
+	change->apply(call, context, change);
+}
+
+/* Let other requests in between a change's check and its write. */
+static void
+apply_later(struct cd_http_call *call, const struct change *change, int64_t ms)
+{
+	struct change *kept = CD_NEW(call->arena, struct change, 1);
+
+	*kept = *change;
+	kept->checked = true;
+	call->data = kept;
+	cd_http_later(call, ms, resume);
+}
+
+static const struct row *
+known_upload(const struct api *api, const struct change *change)
+{
+	const struct table *uploads = &api->store.database.uploads;
+	const struct row *row = table_find(uploads, change->key);
+
+	if (!row || api->bugs.ignores_keys || change->checked ||
+	    (api->bugs.last_key_only && row != &uploads->rows[uploads->count - 1]))
+		return NULL;
+	return row;
+}
+
+static void
 apply_upload(struct cd_http_call *call, struct api *api, const struct change *change)
 {
 	struct store *store = &api->store;
 	struct table *uploads = &store->database.uploads;
 	const char *client = cd_http_header(call, "x-client-id");
-	const struct row *row = api->bugs.ignores_keys ? NULL : table_find(uploads, change->key);
+	const struct row *row = known_upload(api, change);
 
+	if (!row && api->bugs.key_race && !change->checked) {
+		apply_later(call, change, KEY_RACE_MS);
+		return;
+	}
 	if (!row)
 		row = table_add(store, uploads, change->key,
 		    CD_FIELDS(CD_STR("id", new_uuid(call->arena)), CD_STR("key", change->key),
@@ -124,10 +175,17 @@ apply_edit(struct cd_http_call *call, struct api *api, const struct change *chan
 	if (earlier) {
 		cd_http_reply(call, 200, NULL, earlier->json);
 	} else if (cd_json_get_int(change->body, "version", 0) != current &&
-	    !api->bugs.ignores_versions) {
+	    !api->bugs.ignores_versions && !change->checked) {
 		reply(call, 409,
 		    CD_FIELDS(CD_STR("error", "stale version"), CD_INT("version", current)));
+	} else if (api->bugs.version_race && !change->checked) {
+		apply_later(call, change, VERSION_RACE_MS);
 	} else {
+		if (api->bugs.early_ack && cd_now() >= api->commit_due) {
+			api->committed = database_copy(&api->store.arena, database).records;
+			api->commit_due = cd_now() + LATE_COMMIT_MS;
+		}
+
 		const char *json = write_record(call, &api->store, change);
 
 		if (reply_key)
@@ -194,10 +252,16 @@ put_record(struct cd_http_call *call, struct api *api, const char *id)
 		refuse(call, 400, "the body must be a JSON object with a whole version");
 }
 
+static const struct table *
+readable_records(const struct api *api)
+{
+	return cd_now() < api->commit_due ? &api->committed : &api->store.database.records;
+}
+
 static void
 get_record(struct cd_http_call *call, struct api *api, const char *id)
 {
-	const struct row *record = table_find(&api->store.database.records, id);
+	const struct row *record = table_find(readable_records(api), id);
 
 	if (record)
 		cd_http_reply(call, 200, NULL, record->json);
@@ -209,7 +273,7 @@ static void
 get_records(struct cd_http_call *call, struct api *api, const char *id)
 {
 	(void)id;
-	cd_http_reply(call, 200, NULL, table_json(call->arena, &api->store.database.records));
+	cd_http_reply(call, 200, NULL, table_json(call->arena, readable_records(api)));
 }
 
 static void
@@ -230,6 +294,7 @@ post_reset(struct cd_http_call *call, struct api *api, const char *id)
 {
 	(void)id;
 	store_reset(&api->store);
+	api->commit_due = 0;
 	commit(call, api, "{}");
 }
 

@@ -9,11 +9,21 @@ struct bugs {
 	bool ignores_keys;     /* a retry is applied again */
 	bool ignores_versions; /* a stale edit overwrites a newer one */
 	bool rewrites_all;     /* a write puts back the whole database as it read it 30 ms before */
+	bool key_race;         /* an upload is inserted 2 ms after its key was looked up */
+	bool last_key_only;    /* only the newest upload's key is remembered */
+	bool version_race;     /* an edit is written 1 ms after its version was checked */
+	bool early_ack;        /* an edit is answered 200 ms before it is committed */
 };
+
+/* "none", then the name of each bug that can be planted alone. */
+extern const char *const bug_names[];
+void bugs_plant(struct bugs *bugs, const char *name);
 
 struct api {
 	struct store store;
 	struct bugs bugs;
+	struct table committed; /* the records as readers see them, until commit_due */
+	int64_t commit_due;
 };
 
 /* A cd_http_handler; the context is a struct api. */
