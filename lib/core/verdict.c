@@ -107,7 +107,9 @@ put_verdict(struct cd_buf *out, const struct cd_json *record)
 
 	switch (cd_verdict_of(record)) {
 	case CD_VERDICT_OK:
-		cd_buf_printf(out, "OK: %lld rule%s, 0 violations", rules, rules == 1 ? "" : "s");
+		cd_buf_puts(out, "OK: ");
+		put_member(out, "", record, "rules", rules == 1 ? " rule, " : " rules, ");
+		cd_buf_puts(out, "0 violations");
 		break;
 	case CD_VERDICT_FAIL:
 		cd_buf_printf(out, "FAIL: %lld violation%s", violations, violations == 1 ? "" : "s");

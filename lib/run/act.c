@@ -264,7 +264,7 @@ cd_player_act(struct cd_player *player, const struct cd_scenario_action *action,
 	                   : run_on_host(player, action, &ran)))
 		return false;
 	for (size_t i = 0; action->kind == CD_ACTION_FLOW && i < ran.count; i++)
-		if (cd_json_equals(cd_json_get(ran.records[i], "type"), "step"))
+		if (cd_index_of(CD_LIST("step", "failure"), cd_json_get_string(arena, ran.records[i], "type")) >= 0)
 			cd_rig_relay(rig, ran.records[i], NULL);
 
 	const char *value = action->save ? produced(arena, action, &ran) : NULL;

@@ -98,7 +98,7 @@ react(struct cd_player *player)
 
 	if (!(player->reaction == CD_REACT_RESTART
 	            ? cd_player_tool(player, lane,
-	                  CD_LIST("cd-launch", trial->rig->scenario->package, "--restart"), CD_FOREVER, &ran)
+	                  CD_LIST("cd-launch", trial->rig->scenario->package, "--restart", "--no-screen"), CD_FOREVER, &ran)
 	            : reshape(player, player->reaction == CD_REACT_FOLD, &ran)))
 		return false;
 

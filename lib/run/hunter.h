@@ -23,6 +23,7 @@ struct cd_hunter {
 	struct cd_buf history;     /* a trial record for each */
 	size_t trials;
 	int64_t rounds_run;
+	bool pictured; /* the best trial has its screenshots */
 	bool lost; /* a device is gone, which ends the hunt */
 };
 

@@ -348,6 +348,21 @@ cd_player_play(struct cd_lane *lane)
 	cd_lane_join(&lane->job, &player->interruptions);
 }
 
+static bool
+take_picture(struct cd_player *player)
+{
+	struct cd_trial *trial = player->trial;
+	const char *path = cd_fmt(&player->lane.job, "%s/screen-%zu.png", trial->plan->pictures, player->seat->index);
+	struct cd_ran ran;
+
+	if (!cd_player_tool(player, &player->lane, CD_LIST("cd-shot", "--", path), CD_FOREVER, &ran))
+		return false;
+	if (!ran.status)
+		cd_rig_note(trial->rig, NULL, CD_STR("type", "picture"),
+		    CD_STR("serial", player->seat->name), CD_STR("screenshot", path));
+	return true;
+}
+
 void
 cd_player_inspect(struct cd_lane *lane)
 {
@@ -356,7 +371,7 @@ cd_player_inspect(struct cd_lane *lane)
 	const char *package = trial->rig->scenario->package;
 	struct cd_ran ran;
 
-	if (player->lost ||
+	if (player->lost || (trial->plan->pictures && !take_picture(player)) ||
 	    !cd_player_tool(player, lane, CD_LIST("cd-triage", "--app", package), CD_FOREVER, &ran))
 		return;
 	if (ran.status > CD_NO && !player->lost)

@@ -24,7 +24,7 @@ proxy_command(const struct cd_rig *rig)
 }
 
 bool
-cd_proxy_open(struct cd_rig *rig)
+cd_rig_proxy_open(struct cd_rig *rig)
 {
 	struct cd_job *job = &rig->main.job;
 	const struct cd_json *record = NULL;
@@ -43,7 +43,7 @@ cd_proxy_open(struct cd_rig *rig)
 		return false;
 	rig->proxy.lines = (struct cd_lines){ .fd = rig->proxy.child.out, .name = "cd-proxy" };
 	while (!cd_json_equals(cd_json_get(record, "type"), "ready"))
-		if (!cd_proxy_next(rig, job->arena, CD_FOREVER, &record))
+		if (!cd_rig_proxy_next(rig, job->arena, CD_FOREVER, &record))
 			return false;
 	for (size_t i = 0; i < rig->seat_count; i++)
 		rig->seats[i].port =
@@ -52,7 +52,7 @@ cd_proxy_open(struct cd_rig *rig)
 }
 
 bool
-cd_proxy_tell(struct cd_rig *rig, const struct cd_field *fields)
+cd_rig_proxy_tell(struct cd_rig *rig, const struct cd_field *fields)
 {
 	struct cd_buf line = { 0 };
 
@@ -65,7 +65,7 @@ cd_proxy_tell(struct cd_rig *rig, const struct cd_field *fields)
 }
 
 bool
-cd_proxy_next(
+cd_rig_proxy_next(
     struct cd_rig *rig, struct cd_arena *arena, int64_t until, const struct cd_json **record)
 {
 	struct cd_job *job = &rig->main.job;
@@ -92,7 +92,7 @@ cd_proxy_next(
 }
 
 void
-cd_proxy_close(struct cd_rig *rig)
+cd_rig_proxy_close(struct cd_rig *rig)
 {
 	if (!rig->proxy.lines.name)
 		return;

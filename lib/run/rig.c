@@ -240,7 +240,7 @@ cd_rig_open(struct cd_job *job, struct cd_rig *rig)
 		rig->scratch = "SCRATCH";
 	else if (!cd_temp_dir(job, &rig->scratch))
 		return false;
-	return cd_rig_check(rig) && cd_server_open(rig) && take_seats(rig) && cd_proxy_open(rig);
+	return cd_rig_check(rig) && cd_rig_server_open(rig) && take_seats(rig) && cd_rig_proxy_open(rig);
 }
 
 /* Run a tool on all phones, or on those whose network may be down. */
@@ -270,12 +270,12 @@ cd_rig_close(struct cd_rig *rig)
 	if (!job.outcome)
 		return;
 	rig->main.job = cd_cleanup_job(&job, CLOSE_MS);
-	cd_proxy_close(rig);
+	cd_rig_proxy_close(rig);
 	if (rig->own_fleet)
 		tidy_phones(rig, CD_LIST("cd-down"), false);
 	else
 		tidy_phones(rig, CD_LIST("cd-net", "online"), true);
-	cd_server_close(rig);
+	cd_rig_server_close(rig);
 	if (rig->scratch && !rig->options->dry_run)
 		cd_remove_tree(&rig->main.job, rig->scratch);
 	cd_clear_error(&rig->main.job);

@@ -72,17 +72,17 @@ const char *const *cd_expand_command(const struct cd_rig *rig, struct cd_arena *
     const struct cd_words *command, cd_placeholder *more, void *context);
 
 /* Start the server if the scenario says how, and see that it is there. */
-bool cd_server_open(struct cd_rig *rig);
+bool cd_rig_server_open(struct cd_rig *rig);
 /* Empty it by the reset command or, if it is ours, by starting it afresh. */
-bool cd_server_reset(struct cd_rig *rig);
-void cd_server_close(struct cd_rig *rig);
+bool cd_rig_server_reset(struct cd_rig *rig);
+void cd_rig_server_close(struct cd_rig *rig);
 
-bool cd_proxy_open(struct cd_rig *rig);
+bool cd_rig_proxy_open(struct cd_rig *rig);
 /* Send the proxy a control record. */
-bool cd_proxy_tell(struct cd_rig *rig, const struct cd_field *fields);
+bool cd_rig_proxy_tell(struct cd_rig *rig, const struct cd_field *fields);
 /* Wait for the proxy's next record. *record is NULL if the lanes were notified or `until` came. */
-bool cd_proxy_next(
+bool cd_rig_proxy_next(
     struct cd_rig *rig, struct cd_arena *arena, int64_t until, const struct cd_json **record);
-void cd_proxy_close(struct cd_rig *rig);
+void cd_rig_proxy_close(struct cd_rig *rig);
 
 #endif

@@ -166,6 +166,7 @@ cd_run(struct cd_job *job, const struct cd_run_options *given)
 	if (!options.replay)
 		schedule.plan = (struct cd_trial_plan){ rig.seat_count, scenario.repeat, scenario.faults,
 			.random_faults = true };
+	schedule.plan.pictures = options.report ? rig.scratch : NULL;
 	ok = ok && run_schedule(&rig, &schedule);
 	cd_rig_close(&rig);
 	return ok;

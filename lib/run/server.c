@@ -85,7 +85,7 @@ start(struct cd_rig *rig)
 }
 
 bool
-cd_server_open(struct cd_rig *rig)
+cd_rig_server_open(struct cd_rig *rig)
 {
 	const struct cd_scenario *scenario = rig->scenario;
 	struct cd_job *job = &rig->main.job;
@@ -114,14 +114,14 @@ cd_server_open(struct cd_rig *rig)
 }
 
 void
-cd_server_close(struct cd_rig *rig)
+cd_rig_server_close(struct cd_rig *rig)
 {
 	if (rig->server.child.pid)
 		cd_child_stop(&rig->server.child, STOP_MS);
 }
 
 bool
-cd_server_reset(struct cd_rig *rig)
+cd_rig_server_reset(struct cd_rig *rig)
 {
 	const struct cd_scenario *scenario = rig->scenario;
 	struct cd_job *job = &rig->main.job;
@@ -130,7 +130,7 @@ cd_server_reset(struct cd_rig *rig)
 
 	if (!scenario->server.reset.words.count) {
 		if (rig->server.child.pid && !fresh) {
-			cd_server_close(rig);
+			cd_rig_server_close(rig);
 			if (!start(rig))
 				return false;
 		}

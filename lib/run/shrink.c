@@ -27,6 +27,8 @@ cd_hunter_try(struct cd_hunter *hunter, const char *phase, const struct cd_attem
 	cd_buf_resize(&rig->journal, 0);
 
 	struct cd_trial_plan plan = plan_of(arena, hunter, attempt);
+	if (cd_equal(phase, "confirm") && !hunter->pictured)
+		plan.pictures = rig->options->out;
 	if (!cd_trial_run(rig, &plan, arena, &trial->result))
 		return false;
 	trial->journal = cd_strdup(arena, rig->journal.data);
@@ -170,7 +172,11 @@ cd_hunter_shrink(struct cd_hunter *hunter, struct cd_schedule *schedule, int *hi
 	for (*hits = *replays = 0; !hunter->lost && *replays < (*hits == *replays ? wanted : UNSURE_REPLAYS); ++*replays) {
 		if (!cd_hunter_try(hunter, "confirm", &attempt))
 			return false;
-		*hits += cd_violation_of(&hunter->last.result, hunter->rule) != NULL;
+		if (!cd_violation_of(&hunter->last.result, hunter->rule))
+			continue;
+		if (!(*hits)++)
+			cd_hunter_keep(hunter);
+		hunter->pictured = true;
 	}
 	*schedule = (struct cd_schedule){ plan_of(hunter->rig->arena, hunter, &attempt),
 		tries_needed(*hits, *replays, races) };

@@ -86,7 +86,7 @@ listen_to_proxy(
 	const struct cd_json *record;
 	bool ok;
 
-	while ((ok = cd_proxy_next(trial->rig, &scratch, until, &record)) && record) {
+	while ((ok = cd_rig_proxy_next(trial->rig, &scratch, until, &record)) && record) {
 		if (wanted && cd_json_equals(cd_json_get(record, "type"), wanted)) {
 			*found = cd_json_parse(trial->arena,
 			    cd_strndup(trial->arena, record->raw, record->raw_len), record->raw_len, NULL);
@@ -108,7 +108,7 @@ ask_proxy(struct cd_trial *trial, const struct cd_field *question, const char *a
 	*found = NULL;
 	if (!trial->rig->server.url || trial->rig->options->dry_run)
 		return true;
-	if (!cd_proxy_tell(trial->rig, question))
+	if (!cd_rig_proxy_tell(trial->rig, question))
 		return false;
 	while (!*found)
 		if (!listen_to_proxy(trial, CD_FOREVER, answer, found))
@@ -334,7 +334,7 @@ play(struct cd_trial *trial)
 	struct cd_rig *rig = trial->rig;
 	bool phones = !rig->scenario->clients, logs = rig->server.url && !rig->options->dry_run;
 
-	return (!phones || with_all_players(trial, cd_player_prepare)) && cd_server_reset(rig) &&
+	return (!phones || with_all_players(trial, cd_player_prepare)) && cd_rig_server_reset(rig) &&
 	    begin_round(trial) && with_all_players(trial, cd_player_play) &&
 	    (!logs || end_round(trial)) && (!phones || with_all_players(trial, cd_player_inspect)) &&
 	    judge(trial);

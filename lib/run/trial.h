@@ -13,6 +13,7 @@ struct cd_trial_plan {
 	bool fresh_app;               /* clear the app's data first */
 	bool part;                    /* of the scenario, so a rule may well have nothing to judge */
 	const char *also;             /* a rule beyond the scenario's, or NULL */
+	const char *pictures;         /* a folder for a screenshot of each phone at the end, or NULL */
 };
 
 /* The trial's records are in the rig's journal, but for a verdict. */
