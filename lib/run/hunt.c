@@ -1,7 +1,6 @@
 /* The search: a clean run, then faults aimed at each of its writes. */
 #include <unistd.h>
 
-#include "adb/shell.h"
 #include "run/hunter.h"
 #include "run/run.h"
 

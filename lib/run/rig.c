@@ -1,7 +1,5 @@
 #include "run/rig.h"
 
-#include "adb/shell.h"
-
 enum { CLOSE_MS = 180000 };
 
 void
