@@ -110,3 +110,6 @@ sim_fault() {
 sim_heal() {
 	simctl all heal
 }
+
+# shellcheck source=real.bash
+[ -z "${CD_TEST_REAL-}" ] || source "${BASH_SOURCE[0]%/*}/real.bash"

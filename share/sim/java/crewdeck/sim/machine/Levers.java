@@ -33,6 +33,8 @@ final class Levers {
             case "history":
                 device.takeHistory().forEach(call::say);
                 break;
+            case "shell":
+                return device.shell().run(Call.ROOT_UID, "/", call.nextArgRequired(), call);
             case "path":
                 call.say(device.storage().path(call.nextArgRequired()));
                 break;
