@@ -7,17 +7,17 @@
 static const struct {
 	const char *command, *arguments;
 } short_list[] = {
-	{ "up", "count profiles" },
+	{ "up", "count profiles tag" },
 	{ "launch", "app restart serial" },
 	{ "screen", "grep serial" },
-	{ "tap", "target id long serial" },
+	{ "tap", "target text contains id index long serial" },
 	{ "type", "text into clear enter serial" },
 	{ "swipe", "gesture serial" },
 	{ "key", "key serial" },
-	{ "find", "target tap serial" },
-	{ "assert", "target contains absent serial" },
-	{ "shot", "refs serial" },
-	{ "logs", "package serial" },
+	{ "find", "target contains tap serial" },
+	{ "assert", "target contains id value state absent wait serial" },
+	{ "shot", "file refs serial" },
+	{ "logs", "package grep serial" },
 	{ "run", "scenario apk flow server" },
 };
 
