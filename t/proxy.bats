@@ -58,7 +58,7 @@ raw() {
 	same "$(raw 'HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 204\r\n\r\n' -w '%{http_code}')" 204
 	same "$(raw 'HTTP/1.0 200 OK\r\n\r\nuntil close')" "until close"
 	same "$(raw 'HTTP/1.0 200 OK\r\n\r\nuntil close' -0)" "until close"
-	has "$(talk 'GET /café?q=é HTTP/1.0\r\n\r\n')" "200 OK"
+	has "$(talk 'GET /café?q=é HTTP/1.0\r\n\r\n')" "GET /caf\\u00c3\\u00a9?q=\\u00c3\\u00a9 "
 }
 
 @test "ambiguous framing is refused and never reaches the server" {

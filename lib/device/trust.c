@@ -30,11 +30,11 @@ static const char install_script[] =
     " $store; }\n"
     "zygotes=$(pidof zygote zygote64)\n"
     "for pid in $zygotes; do sees || bind; sees && echo sees || echo blind; done\n"
-    /* An app may end at any moment, and one that starts now has its zygote's view. */
-    "for zygote in $zygotes; do\n"
-    "  for pid in $(ps -o PID= -P $zygote); do { sees || bind; } >/dev/null 2>&1 & done\n"
+    /* Apps have uids from 10000. One may end at any moment; a new one has its zygote's view. */
+    "ps -A -o PID,UID | while read -r pid uid; do\n"
+    "  case $uid in [0-9]????*) sees || bind;; esac </dev/null >/dev/null 2>&1\n"
     "done\n"
-    "wait";
+    "exit 0";
 
 bool
 cd_trust_add(struct cd_job *job, const struct cd_anchor *anchor)

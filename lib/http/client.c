@@ -143,12 +143,7 @@ put_target(struct cd_buf *out, const char *target)
 {
 	if (*target != '/')
 		cd_buf_putc(out, '/');
-	for (; *target && *target != '#'; target++) {
-		if (*target > ' ' && *target < 0x7f)
-			cd_buf_putc(out, *target);
-		else
-			cd_buf_printf(out, "%%%02X", (unsigned char)*target);
-	}
+	cd_url_encode(out, target, strcspn(target, "#"), "-._~!$&'()*+,;=:@/?%[]");
 }
 
 void

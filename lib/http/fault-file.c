@@ -75,13 +75,7 @@ read_nth(const struct source *source, const struct cd_json *value, struct cd_mat
 static bool
 is_method(const char *name)
 {
-#define METHOD(number, id, text) #text,
-	static const char *const methods[] = { "read", "write", HTTP_METHOD_MAP(METHOD) };
-
-	for (size_t i = 0; i < CD_COUNT(methods); i++)
-		if (!strcasecmp(methods[i], name))
-			return true;
-	return false;
+	return cd_method_named(name) || !strcasecmp(name, "read") || !strcasecmp(name, "write");
 }
 
 static bool

@@ -124,9 +124,11 @@ end_record(struct cd_log *log, size_t start, bool shown)
 	const char *line = log->unwritten.data + start;
 	size_t len = log->unwritten.len - start;
 
-	if (shown && cd_text_mode())
+	if (!shown || log->mute)
+		return;
+	if (cd_text_mode())
 		show(log->job, &log->scratch, cd_json_parse(&log->scratch, line, len, NULL));
-	else if (shown)
+	else
 		cd_output_raw(line, len);
 }
 

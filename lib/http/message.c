@@ -22,6 +22,18 @@ cd_is_header_value(const char *text, size_t len)
 	return true;
 }
 
+const char *
+cd_method_named(const char *name)
+{
+#define METHOD(number, id, text) #text,
+	static const char *const methods[] = { HTTP_METHOD_MAP(METHOD) };
+
+	for (size_t i = 0; i < CD_COUNT(methods); i++)
+		if (!strcasecmp(methods[i], name))
+			return methods[i];
+	return NULL;
+}
+
 bool
 cd_is_write(const char *method)
 {
@@ -130,6 +142,13 @@ on_start_line(llhttp_t *parser, const char *bytes, size_t len)
 	struct cd_reader *reader = parser->data;
 
 	return keep(reader, &reader->start, bytes, len);
+}
+
+static int
+on_target_end(llhttp_t *parser)
+{
+	((struct cd_reader *)parser->data)->has_target = true;
+	return 0;
 }
 
 /* `fields` holds each header as three strings: name, lower-case name, value. */
@@ -305,6 +324,7 @@ cd_reader_init(struct cd_reader *reader, llhttp_type_t type, const struct cd_rea
 	static const llhttp_settings_t settings = {
 		.on_message_begin = on_begin,
 		.on_url = on_start_line,
+		.on_url_complete = on_target_end,
 		.on_status = on_start_line,
 		.on_header_field = on_field_text,
 		.on_header_field_complete = on_name_end,
@@ -329,7 +349,7 @@ cd_reader_reset(struct cd_reader *reader)
 	cd_buf_resize(&reader->fields, 0);
 	cd_buf_resize(&reader->trailers, 0);
 	reader->field_at = 0;
-	reader->begun = reader->has_head = reader->complete = false;
+	reader->begun = reader->has_target = reader->has_head = reader->complete = false;
 	reader->error = NULL;
 }
 
@@ -342,13 +362,32 @@ cd_reader_free(struct cd_reader *reader)
 	cd_buf_free(&reader->trailers);
 }
 
+/* Clients do put raw UTF-8 in URLs and servers take it. llhttp does not, in the strict mode that
+ * framing needs, so those bytes go round it. Returns how much of `in` has been dealt with. */
+static size_t
+feed_raw_target(struct cd_reader *reader, const struct cd_buf *in)
+{
+	size_t fed = 0;
+
+	for (size_t at = 0; at < in->len && in->data[at] != '\n' && !reader->has_target; at++) {
+		if ((unsigned char)in->data[at] < 0x80)
+			continue;
+		if (llhttp_execute(&reader->parser, in->data + fed, at - fed) != HPE_OK ||
+		    !reader->start.len || reader->has_target || keep(reader, &reader->start, in->data + at, 1))
+			return at;
+		fed = at + 1;
+	}
+	return fed;
+}
+
 void
 cd_reader_feed(struct cd_reader *reader, struct cd_buf *in)
 {
 	if (!in->len || reader->complete || reader->error)
 		return;
 
-	llhttp_errno_t result = llhttp_execute(&reader->parser, in->data, in->len);
+	size_t fed = reader->parser.type == HTTP_REQUEST ? feed_raw_target(reader, in) : 0;
+	llhttp_errno_t result = reader->error ? HPE_USER : llhttp_execute(&reader->parser, in->data + fed, in->len - fed);
 	if (reader->complete) {
 		cd_buf_consume(in, (size_t)(llhttp_get_error_pos(&reader->parser) - in->data));
 		return;

@@ -48,6 +48,7 @@ struct cd_reader {
 	void *context;
 	struct cd_buf start, fields;
 	size_t field_at, room;
+	bool has_target;
 };
 
 void cd_reader_init(struct cd_reader *reader, llhttp_type_t type,
@@ -69,6 +70,8 @@ bool cd_head_lists(const struct cd_head *head, const char *lower, const char *to
 /* Whether text may stand as a method or a header's name; as a header's value. */
 bool cd_is_token(const char *text, size_t len);
 bool cd_is_header_value(const char *text, size_t len);
+/* The method that a name in any case stands for, or NULL. */
+const char *cd_method_named(const char *name);
 /* Anything but GET, HEAD, OPTIONS, PROPFIND and REPORT. */
 bool cd_is_write(const char *method);
 

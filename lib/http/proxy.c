@@ -1,6 +1,6 @@
 #include "http/session.h"
 
-enum { ENDING_MS = 2000, PATIENCE_MS = 300 * 1000, SHORTEST_SECRET = 4 };
+enum { ENDING_MS = 2000, PATIENCE_MS = 300 * 1000 };
 
 static bool
 read_aliases(struct cd_job *job, struct cd_proxy *proxy)
@@ -23,10 +23,10 @@ read_secrets(struct cd_job *job, const struct cd_list *variables, struct cd_mask
 		const char *value = cd_env(variables->items[i]);
 
 		/* Not quoted, in case the secret itself was given. */
-		if (!value || strlen(value) < SHORTEST_SECRET)
+		if (!value || strlen(value) < CD_SHORTEST_SECRET)
 			return cd_fail(job, CD_E_USAGE, NULL,
 			    "--secret takes the name of an environment variable that holds at least %d characters",
-			    SHORTEST_SECRET);
+			    CD_SHORTEST_SECRET);
 		cd_list_add(job->arena, &masker->secrets, value);
 	}
 	return true;

@@ -6,6 +6,9 @@
 #include "http/stream.h"
 #include "http/tls.h"
 
+/* A shorter one would be found all over. */
+enum { CD_SHORTEST_SECRET = 4 };
+
 struct cd_proxy_options {
 	const char *target;
 	struct cd_list hosts; /* more names for the target, each with or without a port */

@@ -25,3 +25,20 @@ $(OUT)/libllhttp.a: $(patsubst %,$(OUT)/obj/llhttp/%.o,api http llhttp)
 endif
 
 $(BIN)/cd-sample-server: $(call objects,$(wildcard share/sample/server/*.c))
+
+DATA += $(patsubst share/%,$(SHARE)/%,$(wildcard share/sample/hammer/*.json))
+$(SHARE)/sample/hammer/%: share/sample/hammer/%
+	@mkdir -p $(@D)
+	@cp $< $@
+
+PKGS_TEST += curl openssl python3 radicale vdirsyncer
+TEST_DEPS += build/npm/json-server/installed
+PKGS_BENCH += mitmproxy wrk
+BENCH_DEPS += build/nginx/unpacked
+
+build/npm/json-server/installed:
+	@sh share/mk/npm-install.sh $(@D) json-server@0.17.4
+
+# Installing nginx would start it on port 80.
+build/nginx/unpacked:
+	@sh share/mk/get-debian.sh binary nginx $(@D)
