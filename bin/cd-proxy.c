@@ -33,17 +33,23 @@ check(struct cd_job *job, void *parsed)
 static bool
 choose_devices(struct cd_job *job, const struct args *args, struct cd_list *serials)
 {
+	struct cd_list names = args->devices;
+
 	*serials = (struct cd_list){ 0 };
-	for (size_t i = 0; i < args->devices.count; i++) {
+	if (args->clients)
+		return true;
+	if (!names.count && !cd_given("serial") && cd_env("ANDROID_SERIAL"))
+		cd_list_add(job->arena, &names, cd_env("ANDROID_SERIAL"));
+	for (size_t i = 0; i < names.count; i++) {
 		cd_list_add(job->arena, serials, NULL);
-		if (!cd_fleet.resolve(job, args->devices.items[i], &serials->items[i]))
+		if (!cd_fleet.resolve(job, names.items[i], &serials->items[i]))
 			return false;
 	}
-	return args->clients || serials->count ||
-	    (cd_chosen_devices(job, serials) &&
-	        (serials->count || !cd_given("serial") ||
-	            (job->outcome->status == CD_YES &&
-	                cd_fail(job, CD_E_NO_DEVICE, "cd-up", "you have no device"))));
+	if (!names.count && !cd_chosen_devices(job, serials))
+		return false;
+	/* Devices that failed upstream have set the status, and their records say why. */
+	return serials->count || !cd_given("serial") || cd_equal(args->verb, "stop") ||
+	    (job->outcome->status == CD_YES && cd_fail(job, CD_E_NO_DEVICE, "cd-up", "you have no device"));
 }
 
 static bool

@@ -6,6 +6,7 @@ load lib/proxy
 
 setup_file() {
 	sim_start
+	export CD_OWNER=tester
 	start_origin ORIGIN
 	SERIAL=$(cd-up --api 34 | jq -r 'select(.type == "device") | .serial')
 	export CLONE=$SERIAL
@@ -92,7 +93,7 @@ untouched() {
 @test "the phone gets its own setting back, even when the proxy is killed" {
 	on_phone settings put global http_proxy 10.0.2.2:9
 	start_proxy "$ORIGIN"
-	run -5 cd-proxy --target "$ORIGIN" --port 0 --timeout 20
+	ANDROID_SERIAL=$CLONE CD_OWNER=another run -5 cd-proxy --target "$ORIGIN" --port 0 --timeout 20
 	has "$output" "another proxy has this device"
 	kill -9 "$PROXY_PID"
 	eventually phone_says 10.0.2.2:9 settings get global http_proxy
