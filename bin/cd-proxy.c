@@ -49,7 +49,8 @@ choose_devices(struct cd_job *job, const struct args *args, struct cd_list *seri
 		return false;
 	/* Devices that failed upstream have set the status, and their records say why. */
 	return serials->count || !cd_given("serial") || cd_equal(args->verb, "stop") ||
-	    (job->outcome->status == CD_YES && cd_fail(job, CD_E_NO_DEVICE, "cd-up", "you have no device"));
+	    (job->outcome->status == CD_YES &&
+	        cd_fail(job, CD_E_NO_DEVICE, "cd-up", "you have no device"));
 }
 
 static bool

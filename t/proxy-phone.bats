@@ -85,7 +85,8 @@ untouched() {
 		stop_proxy
 		sim_heal
 	done
-	run -4 cd-proxy --target "$ORIGIN" --port 0 --capture all -s "$STUDIO" --timeout 20
+	sim_fault ignore '^console proxy'
+	run -4 cd-proxy --target "$ORIGIN" --port 0 --capture all --timeout 20
 	has "$output" WiFiPacketStream
 	untouched
 }

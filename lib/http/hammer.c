@@ -66,7 +66,8 @@ look_up(void *context, const char *name)
 		return cd_format(&user->arena, "%lld", (long long)user->round);
 	if (kept || (kept = find_kept(user, "", name)))
 		return kept->json;
-	for (const struct cd_json *choices = pick ? cd_json_first(templates->pick) : NULL; choices; choices = choices->next, pick++)
+	for (const struct cd_json *choices = pick ? cd_json_first(templates->pick) : NULL; choices;
+	     choices = choices->next, pick++)
 		if (cd_json_key_is(choices, name))
 			value = *pick;
 	return value ? cd_strndup(&user->arena, value->raw, value->raw_len) : NULL;
@@ -77,9 +78,13 @@ static const char *
 take(struct user *user, const struct cd_json *member, const struct cd_http_response *response)
 {
 	struct cd_buf json = { .arena = &user->arena };
-	const char *from = cd_json_string(json.arena, member), *header = cd_http_response_header(response, from);
-	const struct cd_json *body = *from == '/' ? cd_json_parse(json.arena, response->body.data, response->body.len, NULL) : NULL;
-	const struct cd_json *value = body ? user->crowd->hammer->field_at(json.arena, body, from) : NULL;
+	const char *from = cd_json_string(json.arena, member),
+	           *header = cd_http_response_header(response, from);
+	const struct cd_json *body = *from == '/'
+	    ? cd_json_parse(json.arena, response->body.data, response->body.len, NULL)
+	    : NULL;
+	const struct cd_json *value =
+	    body ? user->crowd->hammer->field_at(json.arena, body, from) : NULL;
 
 	if (value)
 		cd_json_compact(&json, value);
@@ -101,9 +106,11 @@ keep(struct user *user, const struct cd_json *wanted, const struct cd_http_respo
 			continue;
 		if (!kept) {
 			kept = CD_PUSH(lasting, user->kept, user->kept_count);
-			*kept = (struct kept){ cd_strdup(lasting, user->scope), cd_json_key(lasting, member) };
+			*kept = (struct kept){ cd_strdup(lasting, user->scope),
+				cd_json_key(lasting, member) };
 		}
-		kept->json = memcpy(cd_realloc(kept->json, strlen(json) + 1), json, strlen(json) + 1);
+		kept->json =
+		    memcpy(cd_realloc(kept->json, strlen(json) + 1), json, strlen(json) + 1);
 	}
 }
 
@@ -147,7 +154,8 @@ compose(struct user *user)
 	user->lost = user->refusals = 0;
 	user->key = cd_fmt(&job, "%08x-%04x-4%03x-8000-%012llx", crowd->tag[0], crowd->tag[1] >> 16,
 	    crowd->tag[1] & 0xfff, (long long)++crowd->keys);
-	if (!cd_template_fill(&job, &crowd->hammer->templates.items[user->step], look_up, user, &user->request))
+	if (!cd_template_fill(
+	        &job, &crowd->hammer->templates.items[user->step], look_up, user, &user->request))
 		return false;
 	cd_list_add_all(job.arena, &headers, user->request.headers);
 	cd_list_add_all(job.arena, &headers, crowd->hammer->headers.items);
@@ -175,7 +183,8 @@ act(int fd, short what, void *context)
 static void
 wait_to_act(struct user *user)
 {
-	cd_timer_set(user->timer, cd_random_between(&user->random, 0, user->crowd->hammer->jitter_ms));
+	cd_timer_set(
+	    user->timer, cd_random_between(&user->random, 0, user->crowd->hammer->jitter_ms));
 }
 
 /* Retries wait without a draw, so that they do not shift the user's later choices. */
@@ -231,7 +240,8 @@ answered(void *context, const struct cd_http_response *response, struct cd_job *
 		return;
 	}
 	if (!response) {
-		cd_set_error(crowd->job, CD_E_UNREACHABLE, NULL, "the server does not answer: %s", cd_error_message(failure));
+		cd_set_error(crowd->job, CD_E_UNREACHABLE, NULL, "the server does not answer: %s",
+		    cd_error_message(failure));
 		give_up(user);
 		return;
 	}
@@ -244,7 +254,8 @@ answered(void *context, const struct cd_http_response *response, struct cd_job *
 		keep(user, template->keep, response);
 	if (conflict && template->keep && ++user->conflicts < TRIES) {
 		retry(user, false);
-	} else if (!conflict && (status >= 500 || status == 408 || status == 429) && ++user->refusals < TRIES) {
+	} else if (!conflict && (status >= 500 || status == 408 || status == 429) &&
+	    ++user->refusals < TRIES) {
 		retry(user, true);
 	} else {
 		user->step++;
@@ -256,10 +267,12 @@ static void
 join(struct crowd *crowd, struct user *user, const struct cd_port *port)
 {
 	struct event_base *loop = crowd->proxy.loop;
-	uint32_t seed = (uint32_t)crowd->hammer->round.seed * USER_SEED_STEP + (uint32_t)port->position;
+	uint32_t seed =
+	    (uint32_t)crowd->hammer->round.seed * USER_SEED_STEP + (uint32_t)port->position;
 
 	*user = (struct user){ crowd, port->name, { seed }, .scope = "" };
-	user->client = cd_http_client_new(loop, &(struct cd_origin){ "127.0.0.1", port->listener.port }, NULL, answered, user);
+	user->client = cd_http_client_new(
+	    loop, &(struct cd_origin){ "127.0.0.1", port->listener.port }, NULL, answered, user);
 	user->timer = evtimer_new(loop, act, user);
 	crowd->working++;
 	begin_step(user);
@@ -288,15 +301,18 @@ prepare(struct cd_job *job, struct crowd *crowd)
 	*options = (struct cd_proxy_options){ hammer->url, .overwrite = hammer->overwrite };
 	for (size_t i = 0; i < hammer->templates.secrets.count; i++)
 		if (strlen(cd_env(hammer->templates.secrets.items[i])) >= CD_SHORTEST_SECRET)
-			cd_list_add(job->arena, &options->secret, hammer->templates.secrets.items[i]);
+			cd_list_add(
+			    job->arena, &options->secret, hammer->templates.secrets.items[i]);
 	for (int64_t i = 0; i < hammer->users; i++)
 		cd_list_add(job->arena, &names, cd_fmt(job, "u%d", (int)i));
-	if (!cd_url_parse(job, hammer->url, &origin, &path) || !cd_proxy_init(job, &crowd->proxy, options))
+	if (!cd_url_parse(job, hammer->url, &origin, &path) ||
+	    !cd_proxy_init(job, &crowd->proxy, options))
 		return false;
 	crowd->base_path = cd_strndup(job->arena, path, strlen(path) - cd_ends_with(path, "/"));
 	crowd->proxy.log.mute = true;
 	RAND_bytes((unsigned char *)crowd->tag, sizeof crowd->tag);
-	return cd_proxy_listen(&crowd->proxy, names, false) && cd_round_prepare(&crowd->proxy, &hammer->round);
+	return cd_proxy_listen(&crowd->proxy, names, false) &&
+	    cd_round_prepare(&crowd->proxy, &hammer->round);
 }
 
 bool
@@ -320,7 +336,9 @@ cd_hammer_run(struct cd_job *job, const struct cd_hammer *hammer)
 	ok = cd_round_end(&crowd->proxy) && ok;
 	cd_proxy_close(&crowd->proxy);
 	return ok &&
-	    cd_emit(job, "hammer", CD_INT("requests", crowd->requests), CD_INT("errors", crowd->errors),
-	        CD_INT("conflicts", crowd->conflicts), CD_INT("retries", crowd->retries), CD_NUM("seconds", (double)ms / 1000),
-	        CD_INT("throughput", crowd->requests * 1000 / ms), CD_INT("seed", hammer->round.seed));
+	    cd_emit(job, "hammer", CD_INT("requests", crowd->requests),
+	        CD_INT("errors", crowd->errors), CD_INT("conflicts", crowd->conflicts),
+	        CD_INT("retries", crowd->retries), CD_NUM("seconds", (double)ms / 1000),
+	        CD_INT("throughput", crowd->requests * 1000 / ms),
+	        CD_INT("seed", hammer->round.seed));
 }

@@ -1,4 +1,5 @@
-/* Seeded users who send templated requests, through a proxy that loses answers and keeps the log. */
+/* Seeded users who send templated requests, through a proxy that loses answers and keeps the log.
+ */
 #ifndef CD_HTTP_HAMMER_H
 #define CD_HTTP_HAMMER_H
 
@@ -13,7 +14,8 @@ struct cd_hammer {
 	struct cd_round round; /* its seed is the users' too */
 	bool overwrite;
 	/* Follows a JSON Pointer; the judge has that, and lib/http does not depend on it. */
-	const struct cd_json *(*field_at)(struct cd_arena *arena, const struct cd_json *root, const char *pointer);
+	const struct cd_json *(*field_at)(
+	    struct cd_arena *arena, const struct cd_json *root, const char *pointer);
 };
 
 /* Run every user to its end, and write the `hammer` record. */

@@ -24,7 +24,7 @@ struct cd_entry {
 struct cd_log {
 	struct cd_masker masker;
 	bool quiet; /* stdout gets no request records */
-	bool mute; /* nor any others */
+	bool mute;  /* nor any others */
 	int64_t seq;
 	int64_t requests, passed;
 

@@ -373,7 +373,8 @@ feed_raw_target(struct cd_reader *reader, const struct cd_buf *in)
 		if ((unsigned char)in->data[at] < 0x80)
 			continue;
 		if (llhttp_execute(&reader->parser, in->data + fed, at - fed) != HPE_OK ||
-		    !reader->start.len || reader->has_target || keep(reader, &reader->start, in->data + at, 1))
+		    !reader->start.len || reader->has_target ||
+		    keep(reader, &reader->start, in->data + at, 1))
 			return at;
 		fed = at + 1;
 	}
@@ -387,7 +388,9 @@ cd_reader_feed(struct cd_reader *reader, struct cd_buf *in)
 		return;
 
 	size_t fed = reader->parser.type == HTTP_REQUEST ? feed_raw_target(reader, in) : 0;
-	llhttp_errno_t result = reader->error ? HPE_USER : llhttp_execute(&reader->parser, in->data + fed, in->len - fed);
+	llhttp_errno_t result = reader->error
+	    ? HPE_USER
+	    : llhttp_execute(&reader->parser, in->data + fed, in->len - fed);
 	if (reader->complete) {
 		cd_buf_consume(in, (size_t)(llhttp_get_error_pos(&reader->parser) - in->data));
 		return;

@@ -41,27 +41,33 @@ static const char *
 value_of(const struct filler *filler, const char *name)
 {
 	const char *variable = cd_after(name, ENVIRONMENT);
-	const char *json = variable ? quoted(filler->job->arena, cd_env(variable)) : filler->lookup(filler->context, name);
+	const char *json = variable ? quoted(filler->job->arena, cd_env(variable))
+	                            : filler->lookup(filler->context, name);
 
 	if (!json)
-		cd_set_error(filler->job, CD_E_NOT_FOUND, NULL, "no answer has given a value for {%s}", name);
+		cd_set_error(filler->job, CD_E_NOT_FOUND, NULL,
+		    "no answer has given a value for {%s}", name);
 	return json;
 }
 
 /* Values stay text: in a URL they are percent-encoded. */
 static bool
-fill_text(const struct filler *filler, const struct cd_json *string, bool in_url, struct cd_buf *out)
+fill_text(
+    const struct filler *filler, const struct cd_json *string, bool in_url, struct cd_buf *out)
 {
 	struct cd_arena *arena = filler->job->arena;
 	const char *text = cd_json_string(arena, string), *name;
 
-	for (const char *at; (at = find_placeholder(arena, text, &name)); text = at + strlen(name) + 2) {
+	for (const char *at; (at = find_placeholder(arena, text, &name));
+	     text = at + strlen(name) + 2) {
 		const char *json = value_of(filler, name);
 
 		if (!json)
 			return false;
 
-		const char *value = *json == '"' ? cd_json_string(arena, cd_json_parse(arena, json, strlen(json), NULL)) : json;
+		const char *value = *json == '"'
+		    ? cd_json_string(arena, cd_json_parse(arena, json, strlen(json), NULL))
+		    : json;
 		cd_buf_add(out, text, (size_t)(at - text));
 		if (in_url)
 			cd_url_encode(out, value, strlen(value), "-._~");
@@ -79,7 +85,8 @@ fill_string(const struct filler *filler, const struct cd_json *string, struct cd
 	struct cd_buf filled = { .arena = filler->job->arena };
 	const char *text = cd_json_string(filled.arena, string), *name;
 
-	if (find_placeholder(filled.arena, text, &name) == text && strlen(text) == strlen(name) + 2) {
+	if (find_placeholder(filled.arena, text, &name) == text &&
+	    strlen(text) == strlen(name) + 2) {
 		const char *json = value_of(filler, name);
 
 		cd_buf_puts(out, json ? json : "");
@@ -115,8 +122,8 @@ fill_json(const struct filler *filler, const struct cd_json *value, struct cd_bu
 }
 
 bool
-cd_template_fill(struct cd_job *job, const struct cd_template *template, cd_lookup *lookup, void *context,
-    struct cd_http_request *request)
+cd_template_fill(struct cd_job *job, const struct cd_template *template, cd_lookup *lookup,
+    void *context, struct cd_http_request *request)
 {
 	struct filler filler = { job, lookup, context };
 	struct cd_buf path = { .arena = job->arena }, body = { .arena = job->arena };
@@ -133,12 +140,14 @@ cd_template_fill(struct cd_job *job, const struct cd_template *template, cd_look
 		if (!fill_text(&filler, header, false, &line))
 			return false;
 		if (!cd_http_header_valid(line.data))
-			return cd_fail(job, CD_E_NOT_FOUND, NULL, "the header %s is not one plain line", cd_json_key(job->arena, header));
+			return cd_fail(job, CD_E_NOT_FOUND, NULL,
+			    "the header %s is not one plain line", cd_json_key(job->arena, header));
 		cd_list_add(job->arena, &sent.headers, line.data);
 	}
 	if (template->json && !cd_http_response_header(&sent, "content-type"))
 		cd_list_add(job->arena, &sent.headers, "Content-Type: application/json");
-	*request = (struct cd_http_request){ template->method, path.data, sent.headers.items, body.data, body.len };
+	*request = (struct cd_http_request){ template->method, path.data, sent.headers.items,
+		body.data, body.len };
 	return true;
 }
 
@@ -166,18 +175,21 @@ check_placeholders(struct loader *loader, const struct cd_json *value)
 		if (variable)
 			cd_list_add(job->arena, &templates->secrets, variable);
 		else if (cd_index_of(loader->names.items, name) < 0)
-			return cd_doc_fail(job, &templates->doc, value, "{%s} has no value here; these have: %s", name,
+			return cd_doc_fail(job, &templates->doc, value,
+			    "{%s} has no value here; these have: %s", name,
 			    cd_join(job->arena, loader->names.items, ", "));
 	}
 	return true;
 }
 
 static bool
-all_are(struct loader *loader, const struct cd_json *parent, enum cd_json_kind kind, const char *what)
+all_are(
+    struct loader *loader, const struct cd_json *parent, enum cd_json_kind kind, const char *what)
 {
 	CD_JSON_EACH (child, parent)
 		if (child->kind != kind || (kind == CD_JSON_ARRAY && !child->count))
-			return cd_doc_fail(loader->job, &loader->templates->doc, child, "this must be %s", what);
+			return cd_doc_fail(
+			    loader->job, &loader->templates->doc, child, "this must be %s", what);
 	return true;
 }
 
@@ -185,7 +197,8 @@ static void
 add_names(struct loader *loader, const struct cd_json *object)
 {
 	CD_JSON_EACH (member, object)
-		cd_list_add(loader->job->arena, &loader->names, cd_json_key(loader->job->arena, member));
+		cd_list_add(
+		    loader->job->arena, &loader->names, cd_json_key(loader->job->arena, member));
 }
 
 static bool
@@ -196,8 +209,11 @@ read_template(struct loader *loader, const struct cd_json *object, struct cd_tem
 	char *method = cd_json_get_string(job->arena, object, "method");
 
 	*one = (struct cd_template){ "GET", .json = cd_json_get(object, "json") };
-	if (!cd_doc_keys(job, doc, object, CD_LIST("about", "method", "path", "headers", "body", "json", "keep", "conflict")) ||
-	    !cd_doc_require(job, doc, object, CD_LIST("path")) || !cd_doc_string(job, doc, object, "method", &one->method) ||
+	if (!cd_doc_keys(job, doc, object,
+	        CD_LIST(
+	            "about", "method", "path", "headers", "body", "json", "keep", "conflict")) ||
+	    !cd_doc_require(job, doc, object, CD_LIST("path")) ||
+	    !cd_doc_string(job, doc, object, "method", &one->method) ||
 	    !cd_doc_member(job, doc, object, "path", CD_JSON_STRING, &one->path) ||
 	    !cd_doc_member(job, doc, object, "headers", CD_JSON_OBJECT, &one->headers) ||
 	    !cd_doc_member(job, doc, object, "body", CD_JSON_STRING, &one->body) ||
@@ -223,7 +239,8 @@ read_templates(struct loader *loader, const struct cd_json *array)
 	struct cd_templates *templates = loader->templates;
 
 	CD_JSON_EACH (object, array) {
-		struct cd_template *one = CD_PUSH(loader->job->arena, templates->items, templates->count);
+		struct cd_template *one =
+		    CD_PUSH(loader->job->arena, templates->items, templates->count);
 
 		if (!read_template(loader, object, one))
 			return false;
@@ -243,8 +260,11 @@ cd_templates_load(struct cd_job *job, const char *path, struct cd_templates *tem
 	if (!cd_doc_load(job, path, 16 * CD_MIB, doc))
 		return false;
 	if (cd_json_get_int(doc->root, "version", FORMAT_VERSION) > FORMAT_VERSION)
-		return cd_doc_fail(job, doc, cd_json_get(doc->root, "version"), "this is from a later release");
-	if (!cd_doc_keys(job, doc, doc->root, CD_LIST("version", "about", "rules", "source", "pick", "initial", "setup", "requests")) ||
+		return cd_doc_fail(
+		    job, doc, cd_json_get(doc->root, "version"), "this is from a later release");
+	if (!cd_doc_keys(job, doc, doc->root,
+	        CD_LIST("version", "about", "rules", "source", "pick", "initial", "setup",
+	            "requests")) ||
 	    !cd_doc_string(job, doc, doc->root, "rules", &templates->rules) ||
 	    !cd_doc_string(job, doc, doc->root, "source", &templates->source) ||
 	    !cd_doc_member(job, doc, doc->root, "pick", CD_JSON_OBJECT, &templates->pick) ||

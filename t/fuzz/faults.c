@@ -14,5 +14,6 @@ fuzz(struct cd_job *job, const char *data, size_t len)
 	if (!cd_faults_load(job, fuzz_file(job, "faults.json", data, len), &faults))
 		return;
 	for (int i = 0; i < 6; i++)
-		cd_faults_plan(&faults, job->arena, i % 2, i % 3 ? "PUT" : "GET", "/records/7?page=2");
+		cd_faults_plan(
+		    &faults, job->arena, i % 2, i % 3 ? "PUT" : "GET", "/records/7?page=2");
 }

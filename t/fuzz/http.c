@@ -34,7 +34,8 @@ write_record(struct cd_arena *arena, struct message *message)
 	cd_buf_putc(&out, '[');
 	if (head->target)
 		cd_mask_string(&masker, arena, &out, head->target, strlen(head->target), false);
-	for (const struct cd_header *one = head->headers; head->count && one < head->headers + head->count; one++) {
+	for (const struct cd_header *one = head->headers;
+	     head->count && one < head->headers + head->count; one++) {
 		if (!cd_is_token(one->name, strlen(one->name)) || strpbrk(one->value, "\r\n"))
 			abort();
 		cd_json_comma(&out);
@@ -61,7 +62,8 @@ fuzz(struct cd_job *job, const char *data, size_t len)
 
 	if (*data == 0x16)
 		cd_hello_read(data, len, &hello);
-	cd_reader_init(&message.reader, cd_after(data, "HTTP") ? HTTP_RESPONSE : HTTP_REQUEST, &calls, &message);
+	cd_reader_init(&message.reader, cd_after(data, "HTTP") ? HTTP_RESPONSE : HTTP_REQUEST,
+	    &calls, &message);
 	for (size_t at = 0; at < len; at += piece) {
 		cd_buf_add(&in, data + at, len - at < piece ? len - at : piece);
 		cd_reader_feed(&message.reader, &in);

@@ -21,8 +21,8 @@ import java.util.regex.Pattern;
 
 /**
  * The system's root certificates, and the only mounts that are simulated: those over their two
- * folders. A mount over /system reaches every process. One over the APEX, which holds the store from
- * API 34, reaches only the namespace that it was made in, and apps that zygote starts later.
+ * folders. A mount over /system reaches every process. One over the APEX, which holds the store
+ * from API 34, reaches only the namespace that it was made in, and apps that zygote starts later.
  * SELinux labels are not simulated.
  */
 public final class CertificateStores extends Service {
@@ -63,7 +63,9 @@ public final class CertificateStores extends Service {
         empty(SYSTEM);
         for (String store : phone.api() >= 34 ? List.of(SYSTEM, APEX) : List.of(SYSTEM)) {
             for (String name : STOCK) {
-                phone.storage.write(store + "/" + name, ("stands in for a root of " + store + "\n").getBytes(StandardCharsets.UTF_8));
+                phone.storage.write(store + "/" + name,
+                        ("stands in for a root of " + store + "\n")
+                                .getBytes(StandardCharsets.UTF_8));
             }
         }
     }
@@ -91,10 +93,13 @@ public final class CertificateStores extends Service {
     private synchronized int mount(Call call, List<String> words, int namespace) {
         if (words.isEmpty()) {
             call.say("/dev/block/dm-0 on / type ext4 (ro,seclabel,relatime)");
-            return tmpfs.mounted ? call.say("tmpfs on " + SYSTEM + " type tmpfs (rw,seclabel,relatime)") : 0;
+            return tmpfs.mounted
+                    ? call.say("tmpfs on " + SYSTEM + " type tmpfs (rw,seclabel,relatime)")
+                    : 0;
         }
         if (!call.root()) {
-            return call.fail(1, "mount: '" + words.get(words.size() - 1) + "' not user mountable in fstab");
+            return call.fail(
+                    1, "mount: '" + words.get(words.size() - 1) + "' not user mountable in fstab");
         }
         if (words.equals(List.of("-t", "tmpfs", "tmpfs", SYSTEM)) && namespace == SHELL_NAMESPACE) {
             empty(SYSTEM);
@@ -102,7 +107,8 @@ public final class CertificateStores extends Service {
         } else if (words.equals(List.of("--bind", SYSTEM, APEX)) && phone.api() >= 34) {
             bound.add(namespace);
             if (namespace == zygote.pid()) {
-                firstHeir = 1 + processes.all().stream().mapToInt(Processes.Process::pid).max().orElse(0);
+                firstHeir = 1
+                        + processes.all().stream().mapToInt(Processes.Process::pid).max().orElse(0);
             }
         } else {
             return call.fail(1, "mount: not simulated: " + String.join(" ", words));
@@ -122,8 +128,10 @@ public final class CertificateStores extends Service {
         }
         int pid = Integer.parseInt(namespace.group(1));
         if (!call.root() || processes.all().stream().noneMatch(process -> process.pid() == pid)) {
-            return call.fail(1, "nsenter: " + option.substring("--mount=".length())
-                    + (call.root() ? ": No such file or directory" : ": Permission denied"));
+            return call.fail(1,
+                    "nsenter: " + option.substring("--mount=".length())
+                            + (call.root() ? ": No such file or directory"
+                                           : ": Permission denied"));
         }
         String program = call.nextArg().replaceFirst("^(/system)?/bin/", "");
         if (program.equals("mount")) {

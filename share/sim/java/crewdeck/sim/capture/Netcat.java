@@ -36,7 +36,8 @@ public final class Netcat extends Service {
         if (call.rest().size() != 2 || !call.rest().get(1).matches("\\d{1,5}")) {
             return call.fail(1, "nc: bad argument count");
         }
-        InetSocketAddress target = InetSocketAddress.createUnresolved(call.nextArg(), Integer.parseInt(call.nextArg()));
+        InetSocketAddress target = InetSocketAddress.createUnresolved(
+                call.nextArg(), Integer.parseInt(call.nextArg()));
         try (Socket socket = new Socket(phone.service(Route.class).forSockets())) {
             socket.connect(target, 1000 * seconds.get("-w"));
             return carry(call, socket, 1000 * seconds.get("-q"));
