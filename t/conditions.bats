@@ -159,6 +159,9 @@ links_are() {
 }
 
 @test "what cannot be restored stays on record and stops nothing else" {
+	cd-net slow
+	ignored '^tc qdisc del' 'net:shape: wanted "unshaped", read "shaped"' cd-env reset
+	cd-env reset
 	cd-env dark on
 	cd-env font 1.5
 	ignored 'uimode night no' 'dark: wanted "no", read "yes"' cd-env reset
@@ -256,8 +259,7 @@ links_are() {
 	run -0 cd-load low
 	same "$(field load '[.apps, .processes, .alarms, .jobs, .cpuPercent]')" '[30,5,10,3,10]'
 	same "$(field load ".memAvailableMB / $rested * 100 | round")" 50
-	ignored '^pkill' 'wanted "off", read "30 apps, 0 processes, 0 alarms, 0 jobs, 1 workers"' \
-		cd-load off --keep-apps
+	ignored '^pkill' 'wanted "off", read "on"' cd-load off --keep-apps
 	ignored '^am broadcast' 'wanted "low", read "30 apps, 0 processes' cd-load low
 	run -0 cd-load off
 	same "$(field load '[.apps, .processes, .alarms, .jobs, .memAvailableMB]')" "[0,0,0,0,$rested]"
@@ -278,8 +280,6 @@ links_are() {
 	has "$(adb -s "$clone" shell wm size)" "Override size: 1812x2176"
 	cd-net "$clone" airplane
 	same "$(links)" "WIFI CELLULAR"
-	run -1 env CD_NET_WAIT_MS=30 cd-net "$clone" wifi
-	same "$(field error .hint)" "cd-up --wifi"
 	cd-down "$clone"
 }
 
@@ -295,6 +295,10 @@ links_are() {
 	run -4 cd-env locale "$SHOP" ko
 	has "$(field error .message)" "needs API 33"
 	run -5 cd-net slow
+	simctl "$SERIAL" app "$FIXTURES/device/shop.xml"
+	cd-app "$SHOP" perm grant camera
+	run -0 cd-app "$SHOP" perm show
+	same "$(field permission .granted | xargs)" "true false"
 	cd-env reset
 	says 'settings get system accelerometer_rotation' 1
 	adb emu kill

@@ -11,6 +11,7 @@
 #define WORKER FILLER "android.Worker"
 /* The brackets keep a pattern from finding the shell that holds it. */
 #define WORKER_PATTERN "'" FILLER "android.Worke[r]'"
+#define ALARM_PATTERN "'Alarm{[^}]* " FILLER "f'"
 #define LIST_FILLERS "pm list packages " FILLER
 
 const char *const cd_load_levels[] = { "off", "low", "mid", "high", NULL };
@@ -24,12 +25,15 @@ static const struct level {
 /* A force-stop also cancels alarms and jobs. Only the first 30 fillers are ever woken. */
 static const struct cd_knob running = {
 	"load:running",
+	.read = "if pgrep -f " WORKER_PATTERN " >/dev/null || dumpsys alarm | grep -q " ALARM_PATTERN
+	        "; then echo on; else echo off; fi",
 	.write = "pkill -f " WORKER_PATTERN "; for app in $(" LIST_FILLERS "); do case $app in "
 	         "*.f0[012]?|*.f030) am force-stop ${app#*:};; esac; done",
 	.order = -4,
 };
 static const struct cd_knob installed = {
 	"load:apps",
+	.read = "case $(" LIST_FILLERS ") in '') echo none;; *) echo some;; esac",
 	.write = "for app in $(" LIST_FILLERS "); do pm uninstall ${app#*:}; done",
 };
 
@@ -65,7 +69,7 @@ measure(struct cd_job *job, struct state *state)
 	const char *const commands[PARTS + 1] = {
 		[APPS] = LIST_FILLERS " | wc -l",
 		[PROCESSES] = "ps -A -o NAME | grep -c '^" FILLER "f'",
-		[ALARMS] = "dumpsys alarm | grep -o 'Alarm{[^}]* " FILLER "f' | cut -d ' ' -f 1 | sort -u | wc -l",
+		[ALARMS] = "dumpsys alarm | grep -o " ALARM_PATTERN " | cut -d ' ' -f 1 | sort -u | wc -l",
 		[JOBS] = "dumpsys jobscheduler | grep -c 'JOB #.* " FILLER "f'",
 		[WORKERS] = "pgrep -f " WORKER_PATTERN " | wc -l",
 		[MEMORY] = "cat /proc/meminfo",

@@ -14,9 +14,10 @@
 #define STOP_FLAKY \
 	"if " CD_FLAKY_RUNS "; then kill -9 -$loop; fi; [ -z \"$loop\" ] || setprop " CD_FLAKY_PROPERTY " ''"
 #define FILTER CD_INGRESS " pref 49"
+#define IS_SHAPED "tc qdisc show 2>/dev/null | grep -q '^qdisc netem 1:'"
 /* A filter that points at a missing device drops every packet, so the filters go first. */
 #define UNSHAPE \
-	"if tc qdisc show 2>/dev/null | grep -q '^qdisc netem 1:'; then for link in eth0 wlan0; do " \
+	"if " IS_SHAPED "; then for link in eth0 wlan0; do " \
 	"tc filter del dev $link " FILTER "; tc qdisc del dev $link root; done; " \
 	"ip link del " CD_INGRESS_DEVICE "; fi >/dev/null 2>&1; :"
 
@@ -33,9 +34,12 @@ static const struct cd_knob switches[] = {
 	    .write = "svc data $v", .order = RADIOS },
 	{ "net:airplane", .read = "cmd connectivity airplane-mode",
 	    .write = "cmd connectivity airplane-mode ${v%d}", .order = AIRPLANE },
-	{ "net:flaky", .write = STOP_FLAKY "; " FORGET_LINK, .order = FIRST },
+	{ "net:flaky",
+	    .read = "if " CD_FLAKY_RUNS "; then echo flaky; else echo steady $(getprop " CD_LINK_PROPERTY "); fi",
+	    .write = STOP_FLAKY "; " FORGET_LINK, .order = FIRST },
 };
-static const struct cd_knob shaping = { "net:shape", .write = UNSHAPE, .order = SHAPING };
+static const struct cd_knob shaping = { "net:shape",
+	.read = "if " IS_SHAPED "; then echo shaped; else echo unshaped; fi", .write = UNSHAPE, .order = SHAPING };
 
 /* What the device must show. Fields that are left 0 ask for nothing. */
 struct goal {
@@ -76,11 +80,10 @@ cd_net_describe(struct cd_arena *arena, const struct cd_net *net)
 }
 
 static bool
-missed(struct cd_job *job, const char *wanted, const struct cd_net *net, bool lacks_wifi)
+missed(struct cd_job *job, const char *wanted, const struct cd_net *net)
 {
-	return cd_fail(job, CD_E_READ_BACK, lacks_wifi ? "cd-up --wifi" : "cd-net show",
-	    "network: wanted \"%s\", read \"%s\"%s", wanted, cd_net_describe(job->arena, net),
-	    lacks_wifi ? " (of clones started without --wifi, only one gets an address)" : "");
+	return cd_fail(job, CD_E_READ_BACK, cd_fmt(job, "cd-net -s %s online", job->serial),
+	    "network: wanted \"%s\", read \"%s\"", wanted, cd_net_describe(job->arena, net));
 }
 
 /* Run the commands, and wait until the goal has held for `hold` ms: radios switch in their own
@@ -104,7 +107,7 @@ reach(struct cd_job *job, const char *commands, struct goal goal, int64_t hold, 
 		if (since >= 0 && now - since >= hold)
 			return true;
 		if (since < 0 && now >= give_up)
-			return missed(job, goal.words, net, goal.up & ~net->up & CD_LINK_WIFI);
+			return missed(job, goal.words, net);
 		if (!cd_pause(job, poll) || !cd_net_get(job, net))
 			return cd_fail_during(job, "waiting for the network to be %s", goal.words);
 	}
@@ -262,7 +265,7 @@ cd_net_slow(struct cd_job *job, struct cd_shape shape, struct cd_net *net)
 	return missed(job,
 	    cd_fmt(job, "delay %d ms, loss %g%%, rate %d kbit/s", shape.delay_ms, shape.loss_percent,
 	        shape.rate_kbit),
-	    net, false);
+	    net);
 }
 
 static const char *

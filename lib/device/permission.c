@@ -38,25 +38,27 @@ read_dump(struct cd_job *job, const char *package, const char **dump)
 	    cd_scan_fail(job, "dumpsys package", *dump) || cd_app_explain(job, package);
 }
 
-/* Before API 29 the dump leaves out a permission that was never granted or refused, so there the
- * package manager is asked which of the requested ones are dangerous. */
+/* Before API 29 the dump leaves out a permission that was never granted or refused. */
 static bool
 add_untouched(struct cd_job *job, const char *dump, struct cd_permissions *have)
 {
+	static const char *const dangerous_in_28[] = { "ACCEPT_HANDOVER", "ACCESS_COARSE_LOCATION",
+		"ACCESS_FINE_LOCATION", "ANSWER_PHONE_CALLS", "BODY_SENSORS", "CALL_PHONE", "CAMERA",
+		"GET_ACCOUNTS", "PROCESS_OUTGOING_CALLS", "READ_CALENDAR", "READ_CALL_LOG", "READ_CONTACTS",
+		"READ_EXTERNAL_STORAGE", "READ_PHONE_NUMBERS", "READ_PHONE_STATE", "READ_SMS", "RECEIVE_MMS",
+		"RECEIVE_SMS", "RECEIVE_WAP_PUSH", "RECORD_AUDIO", "SEND_SMS", "USE_SIP", "WRITE_CALENDAR",
+		"WRITE_CALL_LOG", "WRITE_CONTACTS", "WRITE_EXTERNAL_STORAGE", NULL };
 	struct cd_list requested = cd_scan_section(job->arena, dump, "requested permissions:");
-	const char *dangerous;
 	int api;
 
 	if (!cd_api_level(job, &api))
 		return false;
-	if (api >= 29)
-		return true;
-	if (!cd_shell_ok(job, "pm list permissions -d -g", &dangerous))
-		return false;
-	for (size_t i = 0; i < requested.count; i++)
-		if (strstr(dangerous, cd_fmt(job, "permission:%s\n", requested.items[i])) &&
-		    !find(*have, requested.items[i]))
+	for (size_t i = 0; api < 29 && i < requested.count; i++) {
+		const char *name = cd_after(requested.items[i], "android.permission.");
+
+		if (name && cd_index_of(dangerous_in_28, name) >= 0 && !find(*have, requested.items[i]))
 			CD_PUSH(job->arena, have->items, have->count)->name = requested.items[i];
+	}
 	return true;
 }
 

@@ -141,7 +141,8 @@ free_after(struct cd_job *job, const char *command, int64_t *free_mb)
 bool
 cd_do_fill_storage(struct cd_job *job, const struct cd_order *order)
 {
-	static const struct cd_knob fill = { "storage", .write = "rm -f " FILL_FILE, .order = -3 };
+	static const struct cd_knob fill = { "storage",
+		.read = "if [ -e " FILL_FILE " ]; then echo filled; else echo free; fi", .write = "rm -f " FILL_FILE, .order = -3 };
 	const char *amount = order->words.items[0];
 	int64_t before, after;
 

@@ -6,7 +6,6 @@
 #include "flow/lookup.h"
 #include "flow/template.h"
 
-
 static bool
 chose(const struct cd_step *step, const char *key, const char *choice)
 {

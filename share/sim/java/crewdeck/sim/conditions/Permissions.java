@@ -72,6 +72,9 @@ public final class Permissions extends Service {
     private void dump(Installed app, PrintStream out) {
         out.println("      runtime permissions:");
         for (String name : runtime(app)) {
+            if (phone.api() < 29 && !of(app).getOrDefault(name, false)) {
+                continue;
+            }
             out.println("        " + name + ": granted=" + of(app).getOrDefault(name, false)
                     + ", flags=[ USER_SENSITIVE_WHEN_GRANTED|USER_SENSITIVE_WHEN_DENIED]");
         }
