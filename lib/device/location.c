@@ -14,7 +14,7 @@ static const struct cd_knob enabled = {
 	.read = "cmd location is-location-enabled",
 	.write = "cmd location set-location-enabled $v",
 };
-/* Before API 31 the command cannot be read back, but its setting can. */
+/* Before API 29 each provider has its own switch. */
 static const struct cd_knob gps_allowed = {
 	"location",
 	.read = "case $(settings get secure location_providers_allowed) in "
@@ -25,10 +25,15 @@ static const struct cd_knob gps_allowed = {
 static bool
 enable(struct cd_job *job)
 {
+	struct cd_knob mode = cd_setting_knob_or(job->arena, "secure", "location_mode", "0");
 	int api;
 
-	return cd_api_level(job, &api) &&
-	    (api >= 31 ? cd_knob_set(job, &enabled, "true") : cd_knob_set(job, &gps_allowed, "+gps"));
+	mode.name = enabled.name;
+	if (!cd_api_level(job, &api))
+		return false;
+	if (api >= 31)
+		return cd_knob_set(job, &enabled, "true");
+	return api >= 29 ? cd_knob_set(job, &mode, "3") : cd_knob_set(job, &gps_allowed, "+gps");
 }
 
 static bool

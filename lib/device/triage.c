@@ -101,7 +101,8 @@ static bool
 emit_exit(struct cd_job *job, const char *entry)
 {
 	const char *process = between(job, entry, "process=", " reason=");
-	const char *reason = between(job, cd_past(entry, " reason="), "(", " subreason=");
+	const char *named = cd_past(entry, " reason=");
+	const char *reason = between(job, named, "(", cd_past(named, " subreason=") ? " subreason=" : " status=");
 	const char *description = between(job, entry, "description=", " state=");
 
 	if (!process || !reason || !cd_ends_with(reason, ")"))
