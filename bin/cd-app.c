@@ -2,7 +2,13 @@
 #include "device/app-orders.h"
 #include "device/app.h"
 
-#define PERMISSIONS { { "a permission", .check = cd_permission_check, .optional = true, .repeats = true } }
+#define PERMISSIONS \
+	{ \
+		{ \
+			"a permission", .check = cd_permission_check, .optional = true, \
+			                .repeats = true \
+		} \
+	}
 
 struct args {
 	const char *package, *action;
@@ -26,11 +32,14 @@ static const struct cd_verb verbs[] = {
 	{ "links reset", cd_do_links_reset },
 	{ "backup", cd_do_backup },
 	{ "restore", cd_do_restore },
-	{ "fill-storage", cd_do_fill_storage, { { "the gigabytes", CD_LIST("full", "free"), .min = 0.1, .max = 100 } } },
+	{ "fill-storage", cd_do_fill_storage,
+	    { { "the gigabytes", CD_LIST("full", "free"), .min = 0.1, .max = 100 } } },
 	{ "pressure doze", cd_do_doze },
 	{ "pressure standby", cd_do_standby, { { "the bucket", CD_LIST(CD_STANDBY_BUCKETS) } } },
-	{ "pressure trim", cd_do_trim, { { "the level", CD_LIST("HIDDEN", "RUNNING_MODERATE", "BACKGROUND",
-	    "RUNNING_LOW", "MODERATE", "RUNNING_CRITICAL", "COMPLETE") } } },
+	{ "pressure trim", cd_do_trim,
+	    { { "the level",
+	        CD_LIST("HIDDEN", "RUNNING_MODERATE", "BACKGROUND", "RUNNING_LOW", "MODERATE",
+	            "RUNNING_CRITICAL", "COMPLETE") } } },
 	{ "pressure bg-restrict", cd_do_restrict },
 	{ "pressure battery-saver", cd_do_battery_saver },
 	{ "pressure reset", cd_do_relieve },
@@ -43,8 +52,8 @@ check(struct cd_job *job, void *parsed)
 	struct args *args = parsed;
 	struct cd_list words = { 0 };
 
-	args->order = (struct cd_order){ &list, .package = args->package, .in_package = args->in_package,
-		.system = args->system };
+	args->order = (struct cd_order){ &list, .package = args->package,
+		.in_package = args->in_package, .system = args->system };
 	if (cd_equal(args->package, "list") && !args->action)
 		return true;
 	if (!cd_package_check(job, args->package))
@@ -66,24 +75,28 @@ run(struct cd_job *job, const void *parsed)
 
 static const struct cd_tool tool = {
 	.name = "cd-app",
-	.summary = "list apps, or control one: stop, clear, permissions, links, backup, Doze, storage",
+	.summary =
+	    "list apps, or control one: stop, clear, permissions, links, backup, Doze, storage",
 	.effect = CD_MUTATING,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "package", CD_ARG(struct args, package), .fallback = "list",
-		  .help = "the app, or list to list them" },
-		{ "action", CD_ARG(struct args, action),
-		  .choices = CD_LIST("stop", "kill", "clear", "uninstall", "perm", "open", "links", "backup",
-		      "restore", "fill-storage", "pressure"),
-		  .help = "what to do" },
-		{ "value", CD_ARG(struct args, values),
-		  .help = "perm show|grant|revoke [PERMISSION...]; open URI; links show|reset|force DOMAIN; "
-		          "fill-storage GB|full|free; "
-		          "pressure doze|standby BUCKET|trim LEVEL|bg-restrict|battery-saver|reset" },
-		{ "pkg", CD_OPT(struct args, in_package), .help = "open: offer the link to this app alone" },
-		{ "system", CD_OPT(struct args, system), .help = "list: the system's apps too" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "package", CD_ARG(struct args, package), .fallback = "list",
+	            .help = "the app, or list to list them" },
+	        { "action", CD_ARG(struct args, action),
+	            .choices = CD_LIST("stop", "kill", "clear", "uninstall", "perm", "open",
+	                "links", "backup", "restore", "fill-storage", "pressure"),
+	            .help = "what to do" },
+	        { "value", CD_ARG(struct args, values),
+	            .help =
+	                "perm show|grant|revoke [PERMISSION...]; open URI; links show|reset|force DOMAIN; "
+	                "fill-storage GB|full|free; "
+	                "pressure doze|standby BUCKET|trim LEVEL|bg-restrict|battery-saver|reset" },
+	        { "pkg", CD_OPT(struct args, in_package),
+	            .help = "open: offer the link to this app alone" },
+	        { "system", CD_OPT(struct args, system), .help = "list: the system's apps too" },
+	        { 0 },
+	    },
 	.timeout = 120,
 	.devices = &cd_fleet,
 	.all_operand = true,

@@ -28,25 +28,34 @@ clipboard(struct cd_job *job, const struct cd_order *order)
 }
 
 static const struct cd_verb verbs[] = {
-	{ "geo", cd_do_geo, { { "the longitude", .min = -180, .max = 180 }, { "the latitude", .min = -90, .max = 90 },
-	    { "the altitude", .min = -1e5, .max = 1e5, .optional = true } } },
-	{ "route", cd_do_route, { { "a first place", .check = cd_place_check },
-	    { "a second place", .check = cd_place_check, .repeats = true } } },
-	{ "battery", cd_do_battery, { { "the level", .max = 100, .whole = true },
-	    { "the power", CD_LIST("ac", "unplugged"), .optional = true } } },
+	{ "geo", cd_do_geo,
+	    { { "the longitude", .min = -180, .max = 180 },
+	        { "the latitude", .min = -90, .max = 90 },
+	        { "the altitude", .min = -1e5, .max = 1e5, .optional = true } } },
+	{ "route", cd_do_route,
+	    { { "a first place", .check = cd_place_check },
+	        { "a second place", .check = cd_place_check, .repeats = true } } },
+	{ "battery", cd_do_battery,
+	    { { "the level", .max = 100, .whole = true },
+	        { "the power", CD_LIST("ac", "unplugged"), .optional = true } } },
 	{ "rotate", cd_do_rotate, { { "the quarter turns", .max = 3, .whole = true } } },
 	{ "dark", cd_do_dark, { { "the mode", CD_LIST("on", "off") } } },
 	{ "font", cd_do_font, { { "the scale", .min = 0.5, .max = 3 } } },
-	{ "locale", cd_do_locale, { { "a package", .check = cd_package_check },
-	    { "the languages", CD_LIST("system"), .check = cd_locale_check } } },
-	{ "sensor", cd_do_sensor, { { "a sensor", .check = cd_sensor_check }, { "a value", .check = cd_reading_check } } },
+	{ "locale", cd_do_locale,
+	    { { "a package", .check = cd_package_check },
+	        { "the languages", CD_LIST("system"), .check = cd_locale_check } } },
+	{ "sensor", cd_do_sensor,
+	    { { "a sensor", .check = cd_sensor_check },
+	        { "a value", .check = cd_reading_check } } },
 	{ "gsm data", cd_do_gsm_data, { { "the state", REGISTRATIONS } } },
 	{ "gsm voice", cd_do_gsm_voice, { { "the state", REGISTRATIONS } } },
 	{ "gsm signal", cd_do_gsm_signal, { { "the strength", .max = 31, .whole = true } } },
-	{ "sms", cd_do_sms, { { "a sender", .check = cd_phone_number_check },
-	    { "a text", .check = cd_sms_check, .repeats = true } } },
-	{ "call", cd_do_call, { { "a caller", .check = cd_phone_number_check },
-	    { "the action", CD_LIST("accept", "cancel"), .optional = true } } },
+	{ "sms", cd_do_sms,
+	    { { "a sender", .check = cd_phone_number_check },
+	        { "a text", .check = cd_sms_check, .repeats = true } } },
+	{ "call", cd_do_call,
+	    { { "a caller", .check = cd_phone_number_check },
+	        { "the action", CD_LIST("accept", "cancel"), .optional = true } } },
 	{ "clipboard", clipboard, { { "a text", .optional = true } } },
 	{ "show", cd_do_show },
 	{ "reset", cd_do_reset, { { "a name", .optional = true } } },
@@ -78,25 +87,28 @@ run(struct cd_job *job, const void *parsed)
 
 static const struct cd_tool tool = {
 	.name = "cd-env",
-	.summary = "set location, battery, rotation, theme, font, locale, sensors or phone events; undo all changes",
+	.summary =
+	    "set location, battery, rotation, theme, font, locale, sensors or phone events; undo all changes",
 	.effect = CD_MUTATING,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "setting", CD_ARG(struct args, setting), .fallback = "show",
-		  .choices = CD_LIST("geo", "route", "battery", "rotate", "dark", "font", "locale", "sensor",
-		      "gsm", "sms", "call", "clipboard", "show", "reset"),
-		  .help = "what to set" },
-		{ "value", CD_ARG(struct args, values),
-		  .help = "geo LON LAT [ALT]; route LON,LAT LON,LAT...; battery 0-100 [ac|unplugged]; "
-		          "rotate 0-3; dark on|off; font 0.5-3; locale PACKAGE TAGS|system; sensor NAME X[:Y:Z]; "
-		          "gsm data|voice home|roaming|searching|denied|off; gsm signal 0-31; sms FROM TEXT; "
-		          "call NUMBER [accept|cancel]; clipboard [TEXT]; reset [NAME]" },
-		{ "speed", CD_OPT(struct args, speed), .fallback = "14", .min = 0.1, .max = 1000,
-		  .help = "route: metres a second" },
-		{ "hold", CD_OPT(struct args, hold), .value = "SECONDS", .min = 1, .max = 3600,
-		  .help = "gsm signal: keep it up for this long" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "setting", CD_ARG(struct args, setting), .fallback = "show",
+	            .choices = CD_LIST("geo", "route", "battery", "rotate", "dark", "font",
+	                "locale", "sensor", "gsm", "sms", "call", "clipboard", "show", "reset"),
+	            .help = "what to set" },
+	        { "value", CD_ARG(struct args, values),
+	            .help =
+	                "geo LON LAT [ALT]; route LON,LAT LON,LAT...; battery 0-100 [ac|unplugged]; "
+	                "rotate 0-3; dark on|off; font 0.5-3; locale PACKAGE TAGS|system; sensor NAME X[:Y:Z]; "
+	                "gsm data|voice home|roaming|searching|denied|off; gsm signal 0-31; sms FROM TEXT; "
+	                "call NUMBER [accept|cancel]; clipboard [TEXT]; reset [NAME]" },
+	        { "speed", CD_OPT(struct args, speed), .fallback = "14", .min = 0.1, .max = 1000,
+	            .help = "route: metres a second" },
+	        { "hold", CD_OPT(struct args, hold), .value = "SECONDS", .min = 1, .max = 3600,
+	            .help = "gsm signal: keep it up for this long" },
+	        { 0 },
+	    },
 	.timeout = 120,
 	.devices = &cd_fleet,
 	.all_operand = true,

@@ -14,7 +14,8 @@ fold(struct cd_job *job, const void *parsed)
 
 	return cd_env_fold(job, cd_equal(args->posture, "closed"), &display, &changed) &&
 	    cd_emit(job, "posture", CD_STR("posture", args->posture),
-	        CD_STR("screen", cd_display_format(job->arena, display)), CD_BOOL("changed", changed));
+	        CD_STR("screen", cd_display_format(job->arena, display)),
+	        CD_BOOL("changed", changed));
 }
 
 static const struct cd_tool tool = {
@@ -23,11 +24,12 @@ static const struct cd_tool tool = {
 	.effect = CD_MUTATING,
 	.idempotent = true,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "posture", CD_ARG(struct args, posture), .choices = CD_LIST("closed", "open"),
-		  .fallback = "closed", .help = "the posture to reach" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "posture", CD_ARG(struct args, posture), .choices = CD_LIST("closed", "open"),
+	            .fallback = "closed", .help = "the posture to reach" },
+	        { 0 },
+	    },
 	.devices = &cd_fleet,
 	.all_operand = true,
 	.each_device = fold,

@@ -15,13 +15,15 @@ add_file(struct cd_job *job, struct args *args, const char *path)
 	char magic[4];
 	int fd;
 
-	if (cd_ends_with(path, ".aab") || cd_ends_with(path, ".apks") || cd_ends_with(path, ".xapk"))
+	if (cd_ends_with(path, ".aab") || cd_ends_with(path, ".apks") ||
+	    cd_ends_with(path, ".xapk"))
 		return cd_fail(job, CD_E_INPUT, "bundletool build-apks --mode universal",
 		    "%s: a bundle cannot be installed; give the APKs that are made from it", path);
 	if (!cd_file_open(job, path, &fd))
 		return false;
 
-	bool is_zip = read(fd, magic, sizeof(magic)) == sizeof(magic) && !memcmp(magic, "PK\3\4", 4);
+	bool is_zip =
+	    read(fd, magic, sizeof(magic)) == sizeof(magic) && !memcmp(magic, "PK\3\4", 4);
 	cd_close(&fd);
 	cd_list_add(job->arena, &args->apks, path);
 	return is_zip || cd_fail(job, CD_E_INPUT, "cd-build", "%s: not an APK", path);
@@ -59,11 +61,12 @@ add_piped(struct cd_job *job, struct args *args)
 		if (cd_json_equals(type, "apk") && path)
 			ok = add_file(job, args, path);
 		else if (cd_json_equals(type, "error"))
-			ok = cd_fail(job, CD_E_INPUT, "cd-build", "the tool before this one failed: %s",
+			ok = cd_fail(job, CD_E_INPUT, "cd-build",
+			    "the tool before this one failed: %s",
 			    cd_json_get_string(job->arena, record, "message"));
 		else if (!type && *cd_trim(job->arena, line.text))
-			ok = cd_fail(job, CD_E_INPUT, "cd-build --json", "stdin:%zu: not a JSON record",
-			    lines.number);
+			ok = cd_fail(job, CD_E_INPUT, "cd-build --json",
+			    "stdin:%zu: not a JSON record", lines.number);
 	}
 	cd_lines_close(&lines);
 	return ok;
@@ -93,8 +96,10 @@ install(struct cd_job *job, const void *parsed)
 	const struct args *args = parsed;
 	int64_t start = cd_now();
 
-	return cd_app_install(job, &(struct cd_install){ args->apks, args->grant, args->downgrade }) &&
-	    cd_emit(job, "install", CD_STRS("apks", args->apks.items), CD_INT("ms", cd_now() - start),
+	return cd_app_install(
+	           job, &(struct cd_install){ args->apks, args->grant, args->downgrade }) &&
+	    cd_emit(job, "install", CD_STRS("apks", args->apks.items),
+	        CD_INT("ms", cd_now() - start),
 	        CD_TEXT(cd_fmt(job, "installed %s", cd_join(job->arena, args->apks.items, " "))));
 }
 
@@ -104,14 +109,16 @@ static const struct cd_tool tool = {
 	.effect = CD_MUTATING,
 	.idempotent = true,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "apk", CD_ARG(struct args, operands), .required = true, .reads_stdin = true,
-		  .help = "an APK, the splits of one app, a folder of them, or - for those of cd-build" },
-		{ "grant", CD_OPT(struct args, grant), .help = "grant every runtime permission" },
-		{ "downgrade", CD_OPT(struct args, downgrade),
-		  .help = "replace a later version of a debuggable app" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "apk", CD_ARG(struct args, operands), .required = true, .reads_stdin = true,
+	            .help =
+	                "an APK, the splits of one app, a folder of them, or - for those of cd-build" },
+	        { "grant", CD_OPT(struct args, grant), .help = "grant every runtime permission" },
+	        { "downgrade", CD_OPT(struct args, downgrade),
+	            .help = "replace a later version of a debuggable app" },
+	        { 0 },
+	    },
 	.timeout = 300,
 	.devices = &cd_fleet,
 	.all_operand = true,

@@ -1,8 +1,23 @@
 /* cd-net - set or show a phone's network. */
 #include "device/net.h"
 
-#define STATES "show", "airplane", "nodata", "slow", "flaky", "online", "wifi", "cellular", "both", "none", "handover", "metered"
-enum state { SHOW, AIRPLANE, NODATA, SLOW, FLAKY, ONLINE, WIFI, CELLULAR, BOTH, NONE, HANDOVER, METERED };
+#define STATES \
+	"show", "airplane", "nodata", "slow", "flaky", "online", "wifi", "cellular", "both", \
+	    "none", "handover", "metered"
+enum state {
+	SHOW,
+	AIRPLANE,
+	NODATA,
+	SLOW,
+	FLAKY,
+	ONLINE,
+	WIFI,
+	CELLULAR,
+	BOTH,
+	NONE,
+	HANDOVER,
+	METERED
+};
 
 struct args {
 	const char *state, *value, *to;
@@ -35,7 +50,8 @@ static bool
 set(struct cd_job *job, const struct args *args, struct cd_net *net)
 {
 	struct cd_shape shape = { (int)args->delay, (int)args->rate, args->loss };
-	enum cd_link to = args->to ? (enum cd_link)cd_index_of(cd_link_names, args->to) : CD_LINK_NONE;
+	enum cd_link to =
+	    args->to ? (enum cd_link)cd_index_of(cd_link_names, args->to) : CD_LINK_NONE;
 
 	switch ((enum state)cd_index_of(CD_LIST(STATES), args->state)) {
 	case SHOW:
@@ -55,7 +71,8 @@ set(struct cd_job *job, const struct args *args, struct cd_net *net)
 	case METERED:
 		return cd_net_metered(job, cd_equal(args->value, "on"), net);
 	default:
-		return cd_net_links(job, (enum cd_link)cd_index_of(cd_link_names, args->state), net);
+		return cd_net_links(
+		    job, (enum cd_link)cd_index_of(cd_link_names, args->state), net);
 	}
 }
 
@@ -75,7 +92,8 @@ run(struct cd_job *job, const void *parsed)
 	            CD_OBJ("shape", CD_INT("delayMs", net.shape.delay_ms),
 	                CD_INT("rateKbit", net.shape.rate_kbit),
 	                CD_NUM("lossPercent", net.shape.loss_percent),
-	                CD_STRS("directions", net.shaped_in ? CD_LIST("out", "in") : CD_LIST("out")))),
+	                CD_STRS(
+	                    "directions", net.shaped_in ? CD_LIST("out", "in") : CD_LIST("out")))),
 	        CD_TEXT(cd_net_describe(job->arena, &net)));
 }
 
@@ -84,25 +102,26 @@ static const struct cd_tool tool = {
 	.summary = "set a phone's network (offline, slow, flaky, one link, a handover) or show it",
 	.effect = CD_MUTATING,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "state", CD_ARG(struct args, state), .choices = CD_LIST(STATES), .fallback = "show",
-		  .help = "the state to reach" },
-		{ "value", CD_ARG(struct args, value), .choices = CD_LIST("on", "off"),
-		  .help = "metered: whether Wi-Fi is" },
-		{ "seed", CD_OPT(struct args, seed), .fallback = "1",
-		  .help = "flaky: the seed of its timing" },
-		{ "delay", CD_OPT(struct args, delay), .value = "MS", .max = 60000,
-		  .help = "slow: time added to each round trip" },
-		{ "rate", CD_OPT(struct args, rate), .value = "KBIT", .min = 8, .max = 1000000,
-		  .help = "slow: kilobits a second" },
-		{ "loss", CD_OPT(struct args, loss), .value = "PERCENT", .max = 100,
-		  .help = "slow: packets dropped" },
-		{ "to", CD_OPT(struct args, to), .choices = CD_LIST("wifi", "cellular"),
-		  .help = "handover: the new link, by default the one not in use" },
-		{ "during", CD_OPT(struct args, during), .value = "MS", .max = 600000,
-		  .help = "handover: be offline for this long in between" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "state", CD_ARG(struct args, state), .choices = CD_LIST(STATES),
+	            .fallback = "show", .help = "the state to reach" },
+	        { "value", CD_ARG(struct args, value), .choices = CD_LIST("on", "off"),
+	            .help = "metered: whether Wi-Fi is" },
+	        { "seed", CD_OPT(struct args, seed), .fallback = "1",
+	            .help = "flaky: the seed of its timing" },
+	        { "delay", CD_OPT(struct args, delay), .value = "MS", .max = 60000,
+	            .help = "slow: time added to each round trip" },
+	        { "rate", CD_OPT(struct args, rate), .value = "KBIT", .min = 8, .max = 1000000,
+	            .help = "slow: kilobits a second" },
+	        { "loss", CD_OPT(struct args, loss), .value = "PERCENT", .max = 100,
+	            .help = "slow: packets dropped" },
+	        { "to", CD_OPT(struct args, to), .choices = CD_LIST("wifi", "cellular"),
+	            .help = "handover: the new link, by default the one not in use" },
+	        { "during", CD_OPT(struct args, during), .value = "MS", .max = 600000,
+	            .help = "handover: be offline for this long in between" },
+	        { 0 },
+	    },
 	.timeout = 300,
 	.devices = &cd_fleet,
 	.all_operand = true,

@@ -15,7 +15,8 @@ check(struct cd_job *job, void *parsed)
 	struct args *args = parsed;
 
 	if (args->from && (args->since || args->heap || cd_given("serial")))
-		return cd_fail(job, CD_E_USAGE, NULL, "--from reads a file, so -s, --since and --heap do not apply");
+		return cd_fail(job, CD_E_USAGE, NULL,
+		    "--from reads a file, so -s, --since and --heap do not apply");
 	if (args->heap && !args->package)
 		return cd_fail(job, CD_E_USAGE, NULL, "--heap needs --app");
 	return (!args->package || cd_package_check(job, args->package)) &&
@@ -49,24 +50,31 @@ run(struct cd_job *job, const void *parsed)
 	if (!cd_chosen_devices(job, &serials))
 		return false;
 	if (serials.count > 1)
-		return cd_fail(job, CD_E_USAGE, NULL, "--heap writes one file, so it takes one device");
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "--heap writes one file, so it takes one device");
 	return cd_fan_out(job, serials, triage, args);
 }
 
 static const struct cd_tool tool = {
 	.name = "cd-triage",
-	.summary = "list crashes, ANRs and exit reasons, each with the top frame in the app's own code",
+	.summary =
+	    "list crashes, ANRs and exit reasons, each with the top frame in the app's own code",
 	.effect = CD_READ_ONLY,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "app", CD_OPT(struct args, package), .value = "PACKAGE", .help = "only this app" },
-		{ "since", CD_OPT(struct args, since), .value = "SPAN", .help = "only the last 90s, 2m or 1h" },
-		{ "from", CD_OPT(struct args, from), .value = "FILE", .reads_stdin = true,
-		  .help = "read a saved logcat, tombstone or ANR trace in place of a device" },
-		{ "heap", CD_OPT(struct args, heap), .value = "FILE", .help = "also save the app's Java heap there" },
-		{ "check", CD_OPT(struct args, strict), .help = "exit 1 if there is a crash or an ANR" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "app", CD_OPT(struct args, package), .value = "PACKAGE",
+	            .help = "only this app" },
+	        { "since", CD_OPT(struct args, since), .value = "SPAN",
+	            .help = "only the last 90s, 2m or 1h" },
+	        { "from", CD_OPT(struct args, from), .value = "FILE", .reads_stdin = true,
+	            .help = "read a saved logcat, tombstone or ANR trace in place of a device" },
+	        { "heap", CD_OPT(struct args, heap), .value = "FILE",
+	            .help = "also save the app's Java heap there" },
+	        { "check", CD_OPT(struct args, strict),
+	            .help = "exit 1 if there is a crash or an ANR" },
+	        { 0 },
+	    },
 	.timeout = 120,
 	.devices = &cd_fleet,
 	.all_operand = true,

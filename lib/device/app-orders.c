@@ -18,7 +18,8 @@ cd_do_list(struct cd_job *job, const struct cd_order *order)
 	const char *said;
 
 	if (!cd_shell_ok(job,
-	        cd_fmt(job, "pm list packages --show-versioncode%s", order->system ? "" : " -3"), &said))
+	        cd_fmt(job, "pm list packages --show-versioncode%s", order->system ? "" : " -3"),
+	        &said))
 		return false;
 
 	struct cd_list lines = cd_split(job->arena, said, "\r\n");
@@ -112,8 +113,8 @@ set_permissions(struct cd_job *job, const struct cd_order *order, bool granted)
 	if (!order->words.count && !cd_permissions_get(job, order->package, &wanted))
 		return false;
 	for (size_t i = 0; i < order->words.count; i++)
-		cd_permission_name(
-		    job, order->words.items[i], &CD_PUSH(job->arena, wanted.items, wanted.count)->name);
+		cd_permission_name(job, order->words.items[i],
+		    &CD_PUSH(job->arena, wanted.items, wanted.count)->name);
 	for (size_t i = 0; i < wanted.count; i++)
 		wanted.items[i].granted = granted;
 	return cd_permissions_set(job, order->package, wanted) &&
@@ -139,7 +140,8 @@ cd_uri_check(struct cd_job *job, const char *text)
 	    strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._");
 
 	return (scheme && text[scheme] == ':' && !strpbrk(text, "\r\n")) ||
-	    cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not a link, such as https://example.com/", text);
+	    cd_fail(
+	        job, CD_E_USAGE, NULL, "\"%s\" is not a link, such as https://example.com/", text);
 }
 
 bool
@@ -151,7 +153,8 @@ cd_do_open(struct cd_job *job, const struct cd_order *order)
 	if (!cd_app_open(job, uri, order->in_package ? package : NULL, &started))
 		return false;
 
-	bool by_app = cd_after(started.component ? started.component : "", cd_fmt(job, "%s/", package));
+	bool by_app =
+	    cd_after(started.component ? started.component : "", cd_fmt(job, "%s/", package));
 	if (!by_app || started.only_raised)
 		cd_set_status(job, CD_NO);
 	return cd_emit_app(job, order, CD_STR("uri", uri), CD_STR("activity", started.component),

@@ -229,8 +229,8 @@ cd_app_clear(struct cd_job *job, const char *package)
 	struct cd_captured result;
 
 	if (!cd_package_check(job, package) ||
-	    !cd_shell(job,
-	        with_restart_gap(job, package, cd_fmt(job, "pm clear %s 2>&1", package)), &result))
+	    !cd_shell(job, with_restart_gap(job, package, cd_fmt(job, "pm clear %s 2>&1", package)),
+	        &result))
 		return false;
 	return cd_after(result.out.data, "Success") ||
 	    cd_read_back_fail(job, "pm clear", "Success", cd_trim(job->arena, result.out.data)) ||
@@ -244,7 +244,8 @@ cd_app_uninstall(struct cd_job *job, const char *package)
 	struct cd_captured results[3];
 
 	if (!cd_package_check(job, package) ||
-	    !cd_shell_batch(job, CD_LIST(path, cd_fmt(job, "pm uninstall %s", package), path), results))
+	    !cd_shell_batch(
+	        job, CD_LIST(path, cd_fmt(job, "pm uninstall %s", package), path), results))
 		return false;
 	if (results[0].status)
 		return cd_app_require(job, package);

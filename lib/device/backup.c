@@ -41,10 +41,12 @@ cd_do_backup(struct cd_job *job, const struct cd_order *order)
 {
 	const char *package = order->package, *said;
 
-	if (!prepare(job, package) || !cd_shell_ok(job, cd_fmt(job, "bmgr backupnow %s 2>&1", package), &said))
+	if (!prepare(job, package) ||
+	    !cd_shell_ok(job, cd_fmt(job, "bmgr backupnow %s 2>&1", package), &said))
 		return false;
 
-	const char *own = cd_scan_text(job->arena, said, cd_fmt(job, "Package %s with result: ", package), "");
+	const char *own =
+	    cd_scan_text(job->arena, said, cd_fmt(job, "Package %s with result: ", package), "");
 	const char *whole = cd_scan_text(job->arena, said, "Backup finished with result: ", "");
 	if (cd_equal(own, "Success") && cd_equal(whole, "Success"))
 		return cd_emit_app(job, order, CD_NO_FIELDS);
@@ -68,13 +70,16 @@ cd_do_restore(struct cd_job *job, const struct cd_order *order)
 		if (strstr(sets.items[i], " : "))
 			token = cd_scan_text(job->arena, sets.items[i], "", ":");
 	if (token &&
-	    !cd_shell_ok(job, cd_quote_argv(job->arena, CD_LIST("bmgr", "restore", token, package)), &said))
+	    !cd_shell_ok(
+	        job, cd_quote_argv(job->arena, CD_LIST("bmgr", "restore", token, package)), &said))
 		return false;
 	if (token && cd_scan_int(said, "restoreFinished: ", -1))
-		return cd_read_back_fail(job, "restore", "restoreFinished: 0", cd_trim(job->arena, said));
+		return cd_read_back_fail(
+		    job, "restore", "restoreFinished: 0", cd_trim(job->arena, said));
 	/* A set that holds nothing of the app finishes with 0 too, without naming it. */
 	if (!token || !strstr(said, cd_fmt(job, " = %s\n", package)))
-		return cd_fail(job, CD_E_NOT_FOUND, cd_fmt(job, "cd-app -s %s %s backup", job->serial, package),
+		return cd_fail(job, CD_E_NOT_FOUND,
+		    cd_fmt(job, "cd-app -s %s %s backup", job->serial, package),
 		    "the device has no backup of %s", package);
 	return cd_emit_app(job, order, CD_STR("token", token));
 }

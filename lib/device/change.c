@@ -95,7 +95,8 @@ cd_change_shows(const struct cd_change *change, const char *read)
 
 	if (cd_equal(read, ":0") && cd_equal(wanted, "null"))
 		return true;
-	return read && (cd_equal(read, wanted) || (change->knob.numeric && same_numbers(read, wanted)));
+	return read &&
+	    (cd_equal(read, wanted) || (change->knob.numeric && same_numbers(read, wanted)));
 }
 
 int64_t

@@ -20,9 +20,9 @@ struct cd_knob {
 	const char *write;  /* a shell command that finds the value in $v */
 	/* Those commands are for the emulator's console instead, and the value is appended. */
 	bool console_read, console_write;
-	bool numeric; /* compare the value's parts, between colons, as numbers */
+	bool numeric;        /* compare the value's parts, between colons, as numbers */
 	const char *package; /* the change ends with this app */
-	int order; /* lower ones are restored first */
+	int order;           /* lower ones are restored first */
 };
 
 /* A key of `settings` in the table global, system or secure. The value "null" deletes it. */

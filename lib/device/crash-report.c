@@ -7,10 +7,10 @@
 enum { MAX_FRAMES = 256, MAX_TEXT = 2000 };
 enum rank { UNRANKED, PLATFORM, FOREIGN, OWN };
 
-static const char *const libraries[] = { "android.", "androidx.", "com.android.", "dalvik.", "java.",
-	"javax.", "jdk.", "sun.", "libcore.", "kotlin.", "kotlinx.", "com.google.", "okhttp3.", "okio.",
-	"retrofit2.", "io.reactivex.", "dagger.", "org.json.", "org.chromium.", "com.facebook.",
-	"io.flutter.", NULL };
+static const char *const libraries[] = { "android.", "androidx.", "com.android.", "dalvik.",
+	"java.", "javax.", "jdk.", "sun.", "libcore.", "kotlin.", "kotlinx.", "com.google.",
+	"okhttp3.", "okio.", "retrofit2.", "io.reactivex.", "dagger.", "org.json.", "org.chromium.",
+	"com.facebook.", "io.flutter.", NULL };
 
 void
 cd_crash_name(struct cd_arena *arena, struct cd_crash *crash, const char *process)
@@ -43,9 +43,10 @@ rank_of(const struct cd_crash *crash, const char *frame)
 	if (*frame == '/' || *frame == '[' || *frame == '<')
 		return cd_after(frame, "/data/") ? OWN : PLATFORM;
 	if (crash->kind == CD_CRASH_FLUTTER)
-		return strstr(frame, "(dart:") || strstr(frame, "(package:flutter") ? PLATFORM : OWN;
-	if (crash->kind == CD_CRASH_REACT_NATIVE && !strstr(frame, ".java:") && !strstr(frame, ".kt:") &&
-	    !strstr(frame, "(Native Method)"))
+		return strstr(frame, "(dart:") || strstr(frame, "(package:flutter") ? PLATFORM
+		                                                                    : OWN;
+	if (crash->kind == CD_CRASH_REACT_NATIVE && !strstr(frame, ".java:") &&
+	    !strstr(frame, ".kt:") && !strstr(frame, "(Native Method)"))
 		return strstr(frame, "node_modules") || strstr(frame, "native") ? FOREIGN : OWN;
 	return rank_java(frame, crash->package);
 }
@@ -65,7 +66,9 @@ end_stack(struct cd_crash_report *report)
 			top = report->stack.items[i];
 		}
 	}
-	if (top && ((int)best > report->best_rank || ((int)best == report->best_rank && best > PLATFORM))) {
+	if (top &&
+	    ((int)best > report->best_rank ||
+	        ((int)best == report->best_rank && best > PLATFORM))) {
 		report->best_rank = (int)best;
 		report->crash.top_frame = top;
 		report->crash.frames = report->stack;
@@ -135,7 +138,8 @@ cd_read_java(struct cd_crash_report *report, const char *text)
 	const char *rest;
 
 	if (!crash->exception && (cd_after(text, "Process: ") || cd_after(text, "PID: "))) {
-		cd_crash_name(&report->arena, crash, cd_scan_text(&report->arena, text, "Process: ", ","));
+		cd_crash_name(
+		    &report->arena, crash, cd_scan_text(&report->arena, text, "Process: ", ","));
 		crash->pid = (int)cd_scan_int(text, "PID: ", 0);
 		return true;
 	}
@@ -176,8 +180,10 @@ cd_read_tombstone(struct cd_crash_report *report, const char *text)
 		crash->exception = copy(report, text);
 	} else if (cd_after(text, "Abort message: '")) {
 		const char *message = cd_past(text, "'");
-		crash->cause = cd_strndup(arena, message, strlen(message) - cd_ends_with(message, "'"));
-	} else if (!crash->time && (cd_after(text, "Timestamp: ") || cd_after(text, "Crash time: "))) {
+		crash->cause =
+		    cd_strndup(arena, message, strlen(message) - cd_ends_with(message, "'"));
+	} else if (!crash->time &&
+	    (cd_after(text, "Timestamp: ") || cd_after(text, "Crash time: "))) {
 		crash->time = cd_scan_text(arena, text, strchr(text, '\'') ? "'" : ": ", "'");
 	} else if (cd_equal(text, "java stacktrace:")) {
 		crash->kind = CD_CRASH_JAVA;

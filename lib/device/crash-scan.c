@@ -120,7 +120,8 @@ begin_java(struct cd_crash_scanner *scanner, const char *text)
 static bool
 begin_tombstone(struct cd_crash_scanner *scanner, const char *text)
 {
-	return cd_after(text, "*** *** *** ***") && begin(scanner, CD_CRASH_NATIVE, cd_read_tombstone);
+	return cd_after(text, "*** *** *** ***") &&
+	    begin(scanner, CD_CRASH_NATIVE, cd_read_tombstone);
 }
 
 static bool
@@ -144,7 +145,8 @@ begin_anr(struct cd_crash_scanner *scanner, const char *text)
 		return false;
 
 	struct cd_crash_report *report = begin(scanner, CD_CRASH_ANR, cd_read_anr);
-	cd_crash_name(&report->arena, &report->crash, cd_scan_text(&report->arena, text, "in ", " "));
+	cd_crash_name(
+	    &report->arena, &report->crash, cd_scan_text(&report->arena, text, "in ", " "));
 	return true;
 }
 
@@ -161,15 +163,16 @@ begin_script(struct cd_crash_scanner *scanner, const char *text)
 
 	struct cd_crash_report *report = begin_own(scanner, CD_CRASH_REACT_NATIVE, cd_read_script);
 	report->crash.fatal = false;
-	report->crash.exception = cd_strndup(&report->arena, error,
-	    strlen(error) - (*text == '[' && cd_ends_with(error, "]")));
+	report->crash.exception = cd_strndup(
+	    &report->arena, error, strlen(error) - (*text == '[' && cd_ends_with(error, "]")));
 	return true;
 }
 
 static bool
 begin_flutter(struct cd_crash_scanner *scanner, const char *text)
 {
-	const char *unhandled = cd_after(text, "[ERROR:") ? cd_past(text, "Unhandled Exception: ") : NULL;
+	const char *unhandled =
+	    cd_after(text, "[ERROR:") ? cd_past(text, "Unhandled Exception: ") : NULL;
 
 	if (!unhandled && !strstr(text, "EXCEPTION CAUGHT BY "))
 		return false;
@@ -232,7 +235,8 @@ static struct cd_crash_report *
 open_report(struct cd_crash_scanner *scanner)
 {
 	for (size_t age = 1; age <= OPEN_REPORTS && age <= scanner->begun; age++) {
-		struct cd_crash_report *report = &scanner->reports[(scanner->begun - age) % OPEN_REPORTS];
+		struct cd_crash_report *report =
+		    &scanner->reports[(scanner->begun - age) % OPEN_REPORTS];
 
 		if (report->writer == scanner->line.pid && !strcmp(report->tag, scanner->line.tag))
 			return report->read ? report : NULL;
@@ -256,7 +260,8 @@ cd_crash_scan_line(struct cd_crash_scanner *scanner, const char *text)
 		return;
 	if (*line->message == 'S' && cd_log_process_start(line, &pid, &name, &len)) {
 		scanner->processes[pid % KNOWN_PROCESSES].pid = pid;
-		snprintf(scanner->processes[pid % KNOWN_PROCESSES].name, NAME_SIZE, "%.*s", (int)len, name);
+		snprintf(scanner->processes[pid % KNOWN_PROCESSES].name, NAME_SIZE, "%.*s",
+		    (int)len, name);
 	}
 	if (!(source = source_of(line)))
 		return;
@@ -268,7 +273,8 @@ cd_crash_scan_line(struct cd_crash_scanner *scanner, const char *text)
 	memcpy(trimmed, text, len);
 	trimmed[len] = '\0';
 
-	struct cd_crash_report *report = source->begin(scanner, trimmed) ? NULL : open_report(scanner);
+	struct cd_crash_report *report =
+	    source->begin(scanner, trimmed) ? NULL : open_report(scanner);
 	if (report && !report->read(report, trimmed))
 		cd_crash_report_end(report);
 }
@@ -301,7 +307,8 @@ collect(void *context, const struct cd_crash *crash)
 	for (size_t i = 0; i < CD_COUNT(texts); i++)
 		*texts[i] = *texts[i] ? cd_strdup(into->arena, *texts[i]) : NULL;
 	for (size_t i = 0; i < crash->frames.count; i++)
-		cd_list_add(into->arena, &kept->frames, cd_strdup(into->arena, crash->frames.items[i]));
+		cd_list_add(
+		    into->arena, &kept->frames, cd_strdup(into->arena, crash->frames.items[i]));
 }
 
 struct cd_crashes

@@ -70,7 +70,9 @@ as_text(const struct cd_job *job, const struct cd_crash *crash)
 	bool top_shown = !crash->top_frame;
 
 	cd_buf_printf(&text, "%s in %s (pid %d)",
-	    crash->kind == CD_CRASH_ANR ? "ANR" : crash->fatal ? "CRASH" : "ERROR",
+	    crash->kind == CD_CRASH_ANR ? "ANR"
+	        : crash->fatal          ? "CRASH"
+	                                : "ERROR",
 	    crash->process ? crash->process : "an unnamed process", crash->pid);
 	if (crash->exception)
 		cd_buf_printf(&text, ": %s", crash->exception);

@@ -18,9 +18,10 @@ struct cd_crash {
 	bool fatal; /* false for a script error that the process may have survived */
 	const char *package, *process, *thread;
 	int pid;
-	const char *time;      /* as logged; ISO 8601 when read from a device */
-	const char *exception; /* "java.lang.IllegalStateException: ...", a signal, an ANR's reason */
-	const char *cause;     /* the innermost "Caused by", or an abort message */
+	const char *time; /* as logged; ISO 8601 when read from a device */
+	const char
+	    *exception;    /* "java.lang.IllegalStateException: ...", a signal, an ANR's reason */
+	const char *cause; /* the innermost "Caused by", or an abort message */
 	const char *top_frame; /* the first in the app's own code, else the first of all */
 	struct cd_list frames; /* innermost first, of the exception that holds top_frame */
 };

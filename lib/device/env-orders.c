@@ -27,7 +27,8 @@ read_numbers(const char *text, char separator, double numbers[3])
 {
 	char *end;
 
-	for (size_t count = 0; count < 3 && !text[strspn(text, "0123456789+-.,:eE")]; text = end + 1) {
+	for (size_t count = 0; count < 3 && !text[strspn(text, "0123456789+-.,:eE")];
+	     text = end + 1) {
 		numbers[count] = strtod(text, &end);
 		if (end == text || !isfinite(numbers[count++]) || (*end && *end != separator))
 			break;
@@ -44,7 +45,8 @@ read_place(const char *text, struct cd_place *place)
 	size_t count = read_numbers(text, ',', numbers);
 
 	*place = (struct cd_place){ numbers[0], numbers[1], numbers[2] };
-	return count >= 2 && fabs(numbers[0]) <= 180 && fabs(numbers[1]) <= 90 && fabs(numbers[2]) <= 1e5;
+	return count >= 2 && fabs(numbers[0]) <= 180 && fabs(numbers[1]) <= 90 &&
+	    fabs(numbers[2]) <= 1e5;
 }
 
 bool
@@ -53,14 +55,16 @@ cd_place_check(struct cd_job *job, const char *text)
 	struct cd_place place;
 
 	return read_place(text, &place) ||
-	    cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not a place: LONGITUDE,LATITUDE[,ALTITUDE]", text);
+	    cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not a place: LONGITUDE,LATITUDE[,ALTITUDE]",
+	        text);
 }
 
 bool
 cd_sensor_check(struct cd_job *job, const char *text)
 {
 	return (*text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-")]) ||
-	    cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not a sensor's name, such as acceleration", text);
+	    cd_fail(
+	        job, CD_E_USAGE, NULL, "\"%s\" is not a sensor's name, such as acceleration", text);
 }
 
 bool
@@ -69,7 +73,8 @@ cd_reading_check(struct cd_job *job, const char *text)
 	double numbers[3];
 
 	return read_numbers(text, ':', numbers) ||
-	    cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not one to three numbers between colons", text);
+	    cd_fail(
+	        job, CD_E_USAGE, NULL, "\"%s\" is not one to three numbers between colons", text);
 }
 
 static bool
@@ -170,8 +175,8 @@ cd_do_sensor(struct cd_job *job, const struct cd_order *order)
 static bool
 show_settings(struct cd_job *job)
 {
-	const struct cd_knob knobs[] = { battery_level, charger, cd_dark_knob, cd_font_knob(job->arena),
-		cd_size_knob, cd_density_knob,
+	const struct cd_knob knobs[] = { battery_level, charger, cd_dark_knob,
+		cd_font_knob(job->arena), cd_size_knob, cd_density_knob,
 		cd_setting_knob_or(job->arena, "system", "user_rotation", "0"),
 		cd_setting_knob_or(job->arena, "system", "accelerometer_rotation", "0") };
 	enum { LEVEL, CHARGER, DARK, FONT, SIZE, DENSITY, ROTATION, AUTOMATIC, COUNT };
@@ -208,7 +213,8 @@ cd_do_show(struct cd_job *job, const struct cd_order *order)
 	if (!show_settings(job) || !cd_changes_list(job, &changes, &count))
 		return false;
 	for (size_t i = 0; i < count; i++)
-		cd_emit(job, "change", CD_STR("name", changes[i].knob.name), CD_STR("was", changes[i].value));
+		cd_emit(job, "change", CD_STR("name", changes[i].knob.name),
+		    CD_STR("was", changes[i].value));
 	return true;
 }
 
@@ -224,9 +230,11 @@ cd_do_reset(struct cd_job *job, const struct cd_order *order)
 		return false;
 	cd_clear_error(job);
 
-	bool ok = cd_changes_restore_but(job, order->words.items[0], proxied ? "proxy" : NULL, &restored);
+	bool ok =
+	    cd_changes_restore_but(job, order->words.items[0], proxied ? "proxy" : NULL, &restored);
 	cd_close(&lock);
 	if (ok || restored.count)
-		cd_emit(job, "reset", CD_STRS("restored", restored.items), CD_FLAG("proxyRunning", proxied));
+		cd_emit(job, "reset", CD_STRS("restored", restored.items),
+		    CD_FLAG("proxyRunning", proxied));
 	return ok;
 }

@@ -32,7 +32,8 @@ static const struct cd_knob fixed_rotation = {
 	.read = "wm fixed-to-user-rotation",
 	.write = "wm fixed-to-user-rotation $v",
 };
-/* Letting go leaves the screen as it is until a sensor says otherwise, so it is turned back first. */
+/* Letting go leaves the screen as it is until a sensor says otherwise, so it is turned back first.
+ */
 static const struct cd_knob user_rotation = {
 	"rotation:user",
 	.read = "wm user-rotation",
@@ -54,10 +55,9 @@ cd_env_rotate(struct cd_job *job, int quarters)
 		changes[0] = (struct cd_change){
 			cd_setting_knob_or(job->arena, "system", "accelerometer_rotation", "0"), "0"
 		};
-		changes[1] = (struct cd_change){
-			cd_setting_knob_or(job->arena, "system", "user_rotation", "0"),
-			cd_fmt(job, "%d", quarters)
-		};
+		changes[1] = (struct cd_change){ cd_setting_knob_or(
+			                             job->arena, "system", "user_rotation", "0"),
+			cd_fmt(job, "%d", quarters) };
 		changes[0].knob.name = "rotation:sensor";
 		changes[1].knob.name = "rotation:angle";
 		changes[0].knob.order = 1;
@@ -122,7 +122,8 @@ bool
 cd_locale_check(struct cd_job *job, const char *tags)
 {
 	return canonical_tags(job->arena, tags) ||
-	    cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not a list of languages such as ko-KR,en", tags);
+	    cd_fail(
+	        job, CD_E_USAGE, NULL, "\"%s\" is not a list of languages such as ko-KR,en", tags);
 }
 
 bool

@@ -39,7 +39,8 @@ cd_journal_writer(struct cd_arena *arena, const struct cd_knob *knob, const char
 	/* The folder goes to the shell user, who may have to clear up after root. */
 	return cd_format(arena,
 	    "{ entry=%s; [ -s \"$entry\" ] || { was=%s && umask 022 && "
-	    "{ [ -d " FOLDER " ] || { mkdir -p " FOLDER "; chown 2000:2000 " FOLDER " 2>/dev/null; }; "
+	    "{ [ -d " FOLDER " ] || { mkdir -p " FOLDER "; chown 2000:2000 " FOLDER
+	    " 2>/dev/null; }; "
 	    "print -r -- %s\"$was\" >\"$entry\" || { rm -f \"$entry\"; false; }; }; }; }",
 	    entry_path(arena, knob->name), was, cd_quote(arena, head.data));
 }
@@ -72,7 +73,8 @@ parse_entry(struct cd_job *job, const char *text, struct cd_change *change)
 	};
 	if (cd_json_get_int(head, "version", 0) != VERSION || !change->knob.name ||
 	    !change->knob.write)
-		return cd_fail(job, CD_E_STATE, cd_fmt(job, "cd-shell -s %s ls " FOLDER, job->serial),
+		return cd_fail(job, CD_E_STATE,
+		    cd_fmt(job, "cd-shell -s %s ls " FOLDER, job->serial),
 		    "an entry in " FOLDER " is damaged or from a later release: %.200s", text);
 	if (change->knob.read)
 		change->value = cd_knob_value(arena, &change->knob, text + len + !!text[len]);
@@ -99,7 +101,8 @@ load(struct cd_job *job, struct cd_change **changes, size_t *count, const char *
 	*fault = NULL;
 	if (!cd_shell_read(job,
 	        "for entry in " FOLDER "/*; do "
-	        "[ -s \"$entry\" ] && print -r -- \"$(<\"$entry\")\" && print -n " SEPARATOR "; done",
+	        "[ -s \"$entry\" ] && print -r -- \"$(<\"$entry\")\" && print -n " SEPARATOR
+	        "; done",
 	        &all))
 		return false;
 
@@ -195,7 +198,8 @@ cd_changes_restore_but(
 			continue;
 		if (!restore(job, &changes[i])) {
 			code = job->outcome->code;
-			cd_list_add(job->arena, &faults, cd_strdup(job->arena, cd_error_message(job)));
+			cd_list_add(
+			    job->arena, &faults, cd_strdup(job->arena, cd_error_message(job)));
 			cd_clear_error(job);
 		} else if (restored) {
 			cd_list_add(job->arena, restored, changes[i].knob.name);

@@ -26,7 +26,8 @@ read_domains(struct cd_job *job, const char *package, struct domains *domains)
 
 		if (!state)
 			return cd_scan_fail(job, "pm get-app-links", lines.items[i]);
-		cd_list_add(job->arena, &domains->names, cd_scan_text(job->arena, lines.items[i], "", ":"));
+		cd_list_add(
+		    job->arena, &domains->names, cd_scan_text(job->arena, lines.items[i], "", ":"));
 		cd_list_add(job->arena, &domains->states, state);
 	}
 	return true;
@@ -41,7 +42,8 @@ cd_do_links_show(struct cd_job *job, const struct cd_order *order)
 		return false;
 	for (size_t i = 0; i < domains.names.count; i++)
 		cd_emit(job, "link", CD_STR("pkg", order->package),
-		    CD_STR("domain", domains.names.items[i]), CD_STR("state", domains.states.items[i]));
+		    CD_STR("domain", domains.names.items[i]),
+		    CD_STR("state", domains.states.items[i]));
 	return true;
 }
 
@@ -88,7 +90,8 @@ cd_do_links_reset(struct cd_job *job, const struct cd_order *order)
 
 	struct cd_change *changes = CD_NEW(job->arena, struct cd_change, domains.names.count);
 	for (size_t i = 0; i < domains.names.count; i++)
-		changes[i] = (struct cd_change){ knob_of(job, order->package, domains.names.items[i]),
-			"NO_RESPONSE" };
+		changes[i] =
+		    (struct cd_change){ knob_of(job, order->package, domains.names.items[i]),
+			    "NO_RESPONSE" };
 	return cd_changes_make(job, changes, domains.names.count) && cd_do_links_show(job, order);
 }

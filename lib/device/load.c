@@ -25,8 +25,9 @@ static const struct level {
 /* A force-stop also cancels alarms and jobs. Only the first 30 fillers are ever woken. */
 static const struct cd_knob running = {
 	"load:running",
-	.read = "if pgrep -f " WORKER_PATTERN " >/dev/null || dumpsys alarm | grep -q " ALARM_PATTERN
-	        "; then echo on; else echo off; fi",
+	.read =
+	    "if pgrep -f " WORKER_PATTERN " >/dev/null || dumpsys alarm | grep -q " ALARM_PATTERN
+	    "; then echo on; else echo off; fi",
 	.write = "pkill -f " WORKER_PATTERN "; for app in $(" LIST_FILLERS "); do case $app in "
 	         "*.f0[012]?|*.f030) am force-stop ${app#*:};; esac; done",
 	.order = -4,
@@ -69,14 +70,16 @@ measure(struct cd_job *job, struct state *state)
 	const char *const commands[PARTS + 1] = {
 		[APPS] = LIST_FILLERS " | wc -l",
 		[PROCESSES] = "ps -A -o NAME | grep -c '^" FILLER "f'",
-		[ALARMS] = "dumpsys alarm | grep -o " ALARM_PATTERN " | cut -d ' ' -f 1 | sort -u | wc -l",
+		[ALARMS] =
+		    "dumpsys alarm | grep -o " ALARM_PATTERN " | cut -d ' ' -f 1 | sort -u | wc -l",
 		[JOBS] = "dumpsys jobscheduler | grep -c 'JOB #.* " FILLER "f'",
 		[WORKERS] = "pgrep -f " WORKER_PATTERN " | wc -l",
 		[MEMORY] = "cat /proc/meminfo",
 		[LOAD] = "cat /proc/loadavg",
 		[STAT] = "cat /proc/stat",
 	};
-	int *counts[] = { &state->apps, &state->processes, &state->alarms, &state->jobs, &state->workers };
+	int *counts[] = { &state->apps, &state->processes, &state->alarms, &state->jobs,
+		&state->workers };
 	struct cd_captured results[PARTS];
 
 	if (!cd_shell_batch(job, commands, results))
@@ -97,7 +100,8 @@ install_fillers(struct cd_job *job, int wanted, bool keep_others)
 {
 	const char *present;
 
-	if (!cd_shell_ok(job, cd_fmt(job, "%s && " LIST_FILLERS, cd_change_recorder(job->arena, &installed)),
+	if (!cd_shell_ok(job,
+	        cd_fmt(job, "%s && " LIST_FILLERS, cd_change_recorder(job->arena, &installed)),
 	        &present))
 		return false;
 	for (int i = 1; i <= levels[CD_COUNT(levels) - 1].apps; i++) {
@@ -123,7 +127,8 @@ wake_fillers(struct cd_job *job, const struct level *level)
 	cd_buf_puts(&script, cd_change_recorder(job->arena, &running));
 	for (int i = 1; i <= level->processes; i++)
 		cd_buf_printf(&script,
-		    " && am broadcast -f 32 -n " FILLER "f%03d/" FILLER "android.Wake --ei alarms 2 --ez job %s",
+		    " && am broadcast -f 32 -n " FILLER "f%03d/" FILLER
+		    "android.Wake --ei alarms 2 --ez job %s",
 		    i, i <= level->jobs ? "true" : "false");
 	return cd_shell_ok(job, script.data, NULL);
 }
@@ -135,12 +140,14 @@ start_worker(struct cd_job *job, int64_t megabytes, int cpu_percent)
 
 	if (!cd_shell_ok(job,
 	        cd_fmt(job,
-	            "apk=$(pm path " FILLER "f001); trap '' HUP; (CLASSPATH=${apk#*:} setsid app_process / " WORKER
+	            "apk=$(pm path " FILLER
+	            "f001); trap '' HUP; (CLASSPATH=${apk#*:} setsid app_process / " WORKER
 	            " %lld %d 2>&1 </dev/null &) | { read -r line; echo \"$line\"; }",
 	            (long long)(megabytes > 0 ? megabytes : 0), cpu_percent),
 	        &said))
 		return false;
-	return cd_after(said, "ready") || cd_read_back_fail(job, "load worker", "ready", cd_trim(job->arena, said));
+	return cd_after(said, "ready") ||
+	    cd_read_back_fail(job, "load worker", "ready", cd_trim(job->arena, said));
 }
 
 static bool
@@ -182,17 +189,20 @@ cd_load_set(struct cd_job *job, const char *name, bool keep_apps)
 	for (int64_t deadline = cd_read_back_deadline(); level && !is_at(&first, level, keep_apps);)
 		if (!cd_read_back_pause(job, deadline) || !measure(job, &first))
 			return cd_read_back_fail(job, "load", name,
-			    cd_fmt(job, "%d apps, %d processes, %d alarms, %d jobs, %d workers", first.apps,
-			        first.processes, first.alarms, first.jobs, first.workers));
+			    cd_fmt(job, "%d apps, %d processes, %d alarms, %d jobs, %d workers",
+			        first.apps, first.processes, first.alarms, first.jobs,
+			        first.workers));
 	/* Nothing else is asked in between, which would count as load. */
 	if (!cd_pause(job, cd_setting_ms("CD_LOAD_SAMPLE_MS", 3000)) ||
 	    !cd_shell_ok(job, "cat /proc/stat", &stat) || !read_ticks(job, stat, &last))
 		return false;
 
-	double ticks = (double)(last.ticks - first.ticks), idle = (double)(last.idle_ticks - first.idle_ticks);
+	double ticks = (double)(last.ticks - first.ticks),
+	       idle = (double)(last.idle_ticks - first.idle_ticks);
 	return cd_emit(job, "load", CD_STR("level", name), CD_INT("apps", first.apps),
-	    CD_INT("processes", first.processes), CD_INT("alarms", first.alarms), CD_INT("jobs", first.jobs),
-	    CD_INT("memTotalMB", first.total_kb / 1024), CD_INT("memAvailableMB", first.available_kb / 1024),
+	    CD_INT("processes", first.processes), CD_INT("alarms", first.alarms),
+	    CD_INT("jobs", first.jobs), CD_INT("memTotalMB", first.total_kb / 1024),
+	    CD_INT("memAvailableMB", first.available_kb / 1024),
 	    CD_IF(ticks > 0, CD_NUM("cpuPercent", round(100 * (1 - idle / ticks)))),
 	    CD_NUM("loadAverage", first.load_average));
 }

@@ -115,7 +115,8 @@ place_after(const struct cd_place *places, size_t count, double gone, size_t *le
 }
 
 bool
-cd_env_route(struct cd_job *job, const struct cd_place *places, size_t count, double speed, bool *seen)
+cd_env_route(
+    struct cd_job *job, const struct cd_place *places, size_t count, double speed, bool *seen)
 {
 	double behind = 0;
 	size_t leg = 0;

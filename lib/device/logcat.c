@@ -194,7 +194,8 @@ cd_log_process_start(const struct cd_log_line *line, int *pid, const char **name
 {
 	const char *at = cd_after(line->message, "Start proc ");
 
-	if (!at || !cd_equal(line->tag, "ActivityManager") || !(at = read_id(at, pid)) || *at != ':')
+	if (!at || !cd_equal(line->tag, "ActivityManager") || !(at = read_id(at, pid)) ||
+	    *at != ':')
 		return false;
 	*name = at + 1;
 	*len = strcspn(*name, "/ ");
@@ -205,8 +206,9 @@ const char *
 cd_logcat_command(struct cd_arena *arena, int64_t since, const char *arguments)
 {
 	return cd_format(arena, "logcat -b main -b system -b crash -v threadtime -v epoch%s %s",
-	    since > 0 ? cd_format(arena, " -T %lld.%03d", (long long)since / 1000, (int)(since % 1000))
-	              : "",
+	    since > 0
+	        ? cd_format(arena, " -T %lld.%03d", (long long)since / 1000, (int)(since % 1000))
+	        : "",
 	    arguments);
 }
 

@@ -30,14 +30,16 @@ struct reader {
 
 	struct entry *ring; /* the last lines; or only the newest, which may yet be repeated */
 	size_t size, kept, written;
-	size_t frames; /* in a row */
+	size_t frames;         /* in a row */
 	struct cd_buf partial; /* of a stream */
 };
 
 static void
 start(struct cd_job *job, const struct cd_log_filter *filter, struct reader *reader)
 {
-	*reader = (struct reader){ .job = *job, .filter = filter, .size = filter->last ? filter->last : 1 };
+	*reader = (struct reader){
+		.job = *job, .filter = filter, .size = filter->last ? filter->last : 1
+	};
 	reader->job.arena = &reader->scratch;
 	reader->ring = CD_NEW(job->arena, struct entry, reader->size);
 }
@@ -110,7 +112,8 @@ learn_pids(struct reader *reader)
 
 	if (cd_log_process_start(line, &pid, &name, &len))
 		note_process(reader, pid, name);
-	else if (cd_equal(line->tag, "AndroidRuntime") && (name = cd_after(line->message, "Process: ")))
+	else if (cd_equal(line->tag, "AndroidRuntime") &&
+	    (name = cd_after(line->message, "Process: ")))
 		note_process(reader, line->pid, name);
 }
 
@@ -144,7 +147,8 @@ is_wanted(const struct reader *reader)
 	if (filter->package && !is_apps(reader, line->pid) &&
 	    !(strchr("WEF", line->level) && names(line->message, filter->package)))
 		return false;
-	return !filter->grep || contains(line->message, filter->grep) || contains(line->tag, filter->grep);
+	return !filter->grep || contains(line->message, filter->grep) ||
+	    contains(line->tag, filter->grep);
 }
 
 /* Whether the line only adds to the count of the newest entry. */
@@ -156,7 +160,8 @@ fold(struct reader *reader)
 	bool same_source = newest->count && newest->line.pid == line->pid &&
 	    newest->line.level == line->level && cd_equal(newest->line.tag, line->tag);
 	size_t indent = strspn(line->message, " \t");
-	bool frame = indent && (cd_after(line->message + indent, "at ") || line->message[indent] == '#');
+	bool frame =
+	    indent && (cd_after(line->message + indent, "at ") || line->message[indent] == '#');
 
 	reader->frames = frame && same_source ? reader->frames + 1 : frame;
 	if (reader->frames > SHOWN_FRAMES)
@@ -203,7 +208,7 @@ finish(struct cd_job *job, struct reader *reader, bool ok)
 	size_t earlier = reader->kept - reader->written;
 	return ok &&
 	    cd_emit(job, "logs", CD_INT("shown", reader->written), CD_INT("earlier", earlier),
-	        CD_TEXT(earlier       ? cd_fmt(job, "(%zu earlier lines: --lines N, --all)", earlier)
+	        CD_TEXT(earlier ? cd_fmt(job, "(%zu earlier lines: --lines N, --all)", earlier)
 	                : reader->kept ? ""
 	                               : "(no lines)"));
 }
@@ -225,7 +230,8 @@ cd_logs_file(struct cd_job *job, const char *path, const struct cd_log_filter *f
 	}
 	cd_lines_close(&lines);
 	if (ok && !blank && !reader.recognised)
-		ok = cd_fail(job, CD_E_INPUT, "adb logcat -d >FILE", "%s: no line is that of a logcat", path);
+		ok = cd_fail(job, CD_E_INPUT, "adb logcat -d >FILE",
+		    "%s: no line is that of a logcat", path);
 	return finish(job, &reader, ok);
 }
 
@@ -256,10 +262,12 @@ survey(struct cd_job *job, struct reader *reader, int64_t *now)
 {
 	const char *package = reader->filter->package;
 	const char *starts = cd_logcat_command(job->arena, 0,
-	    cd_fmt(job, "-d -s ActivityManager:I AndroidRuntime:E | grep -F %s", package ? package : ""));
+	    cd_fmt(job, "-d -s ActivityManager:I AndroidRuntime:E | grep -F %s",
+	        package ? package : ""));
 	struct cd_captured results[3];
 
-	if (!cd_shell_batch(job, CD_LIST(CD_SH_CLOCK, package ? "ps -A -o PID,NAME" : NULL, starts), results) ||
+	if (!cd_shell_batch(
+	        job, CD_LIST(CD_SH_CLOCK, package ? "ps -A -o PID,NAME" : NULL, starts), results) ||
 	    !cd_scan_clock(job, results[0].out.data, now))
 		return false;
 	if (!package)
@@ -290,7 +298,8 @@ cd_logs_device(struct cd_job *job, const struct cd_log_filter *filter)
 	/* The starts of processes are logged at level I. */
 	const char *command = cd_logcat_command(job->arena,
 	    filter->within_ms || filter->follow_ms ? now - filter->within_ms : 0,
-	    cd_fmt(job, "%s ActivityManager:V '*:%c'", filter->follow_ms ? "" : "-d", filter->level));
+	    cd_fmt(
+	        job, "%s ActivityManager:V '*:%c'", filter->follow_ms ? "" : "-d", filter->level));
 	struct cd_job span = *job;
 	if (filter->follow_ms)
 		span.deadline = cd_now() + filter->follow_ms;
@@ -300,7 +309,8 @@ cd_logs_device(struct cd_job *job, const struct cd_log_filter *filter)
 		cd_clear_error(job);
 		ok = true;
 	} else if (ok && stream.status) {
-		ok = cd_fail(job, CD_E_COMMAND, "cd-doctor", "logcat exited with %d", stream.status);
+		ok =
+		    cd_fail(job, CD_E_COMMAND, "cd-doctor", "logcat exited with %d", stream.status);
 	}
 	return finish(job, &reader, ok);
 }

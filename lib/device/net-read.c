@@ -62,7 +62,8 @@ quantity(const char *text)
 	static const struct {
 		const char *unit;
 		double scale;
-	} units[] = { { "us", 1e-3 }, { "s", 1e3 }, { "bit", 1e-3 }, { "Mbit", 1e3 }, { "Gbit", 1e6 } };
+	} units[] = { { "us", 1e-3 }, { "s", 1e3 }, { "bit", 1e-3 }, { "Mbit", 1e3 },
+		{ "Gbit", 1e6 } };
 	char *unit;
 	double value = strtod(text ? text : "", &unit);
 
@@ -75,8 +76,10 @@ quantity(const char *text)
 static bool
 read_shape(struct cd_job *job, const char *qdiscs, const char *device, struct cd_shape *shape)
 {
-	const char *netem = cd_scan_text(job->arena, qdiscs, cd_fmt(job, "netem 1: dev %s ", device), "");
-	const char *tbf = cd_scan_text(job->arena, qdiscs, cd_fmt(job, "tbf 2: dev %s ", device), "");
+	const char *netem =
+	    cd_scan_text(job->arena, qdiscs, cd_fmt(job, "netem 1: dev %s ", device), "");
+	const char *tbf =
+	    cd_scan_text(job->arena, qdiscs, cd_fmt(job, "tbf 2: dev %s ", device), "");
 
 	*shape = (struct cd_shape){
 		.delay_ms = (int)lround(quantity(cd_past(netem, " delay "))),
@@ -112,7 +115,8 @@ cd_net_run(struct cd_job *job, const char *command, struct cd_captured *said, st
 	struct cd_shape incoming;
 
 	*net = (struct cd_net){ 0 };
-	if (!cd_shell_batch(job, commands, results) || !cd_net_parse(job, results[LINKS].out.data, net))
+	if (!cd_shell_batch(job, commands, results) ||
+	    !cd_net_parse(job, results[LINKS].out.data, net))
 		return false;
 	*said = results[COMMAND];
 	net->airplane = cd_after(results[AIRPLANE].out.data, "1");

@@ -14,13 +14,15 @@
 	"grep -qs 'crewdeck-flak[y]' /proc/$loop/cmdline"
 /* Incoming packets are shaped by sending them out through this device. */
 #define CD_INGRESS_DEVICE "crewdeck0"
-/* Names the incoming side of an ingress qdisc, and of the clsact one that Android may have added. */
+/* Names the incoming side of an ingress qdisc, and of the clsact one that Android may have added.
+ */
 #define CD_INGRESS "parent ffff:fff2"
 
 /* Fill in the links from the output of `dumpsys connectivity`. */
 bool cd_net_parse(struct cd_job *job, const char *dump, struct cd_net *net);
 
 /* Run `command`, then read the state, in one round trip. The command's output goes to *said. */
-bool cd_net_run(struct cd_job *job, const char *command, struct cd_captured *said, struct cd_net *net);
+bool cd_net_run(
+    struct cd_job *job, const char *command, struct cd_captured *said, struct cd_net *net);
 
 #endif

@@ -12,7 +12,8 @@
 #define AIRPLANE_OFF "cmd connectivity airplane-mode disable"
 #define FORGET_LINK "setprop " CD_LINK_PROPERTY " ''"
 #define STOP_FLAKY \
-	"if " CD_FLAKY_RUNS "; then kill -9 -$loop; fi; [ -z \"$loop\" ] || setprop " CD_FLAKY_PROPERTY " ''"
+	"if " CD_FLAKY_RUNS \
+	"; then kill -9 -$loop; fi; [ -z \"$loop\" ] || setprop " CD_FLAKY_PROPERTY " ''"
 #define FILTER CD_INGRESS " pref 49"
 #define IS_SHAPED "tc qdisc show 2>/dev/null | grep -q '^qdisc netem 1:'"
 /* A filter that points at a missing device drops every packet, so the filters go first. */
@@ -27,19 +28,23 @@ enum order { FIRST = -2, METERING = -1, RADIOS = 0, AIRPLANE = 1, SHAPING = 2 };
 
 static const struct cd_knob switches[] = {
 	{ "net:wifi",
-	    .read = "case $(settings get global wifi_on) in 0|null) echo disable;; *) echo enable;; esac",
+	    .read =
+	        "case $(settings get global wifi_on) in 0|null) echo disable;; *) echo enable;; esac",
 	    .write = "svc wifi $v", .order = RADIOS },
 	{ "net:data",
-	    .read = "case $(settings get global mobile_data) in 0) echo disable;; *) echo enable;; esac",
+	    .read =
+	        "case $(settings get global mobile_data) in 0) echo disable;; *) echo enable;; esac",
 	    .write = "svc data $v", .order = RADIOS },
 	{ "net:airplane", .read = "cmd connectivity airplane-mode",
 	    .write = "cmd connectivity airplane-mode ${v%d}", .order = AIRPLANE },
 	{ "net:flaky",
-	    .read = "if " CD_FLAKY_RUNS "; then echo flaky; else echo steady $(getprop " CD_LINK_PROPERTY "); fi",
+	    .read = "if " CD_FLAKY_RUNS
+	            "; then echo flaky; else echo steady $(getprop " CD_LINK_PROPERTY "); fi",
 	    .write = STOP_FLAKY "; " FORGET_LINK, .order = FIRST },
 };
 static const struct cd_knob shaping = { "net:shape",
-	.read = "if " IS_SHAPED "; then echo shaped; else echo unshaped; fi", .write = UNSHAPE, .order = SHAPING };
+	.read = "if " IS_SHAPED "; then echo shaped; else echo unshaped; fi", .write = UNSHAPE,
+	.order = SHAPING };
 
 /* What the device must show. Fields that are left 0 ask for nothing. */
 struct goal {
@@ -67,13 +72,16 @@ cd_net_describe(struct cd_arena *arena, const struct cd_net *net)
 
 	cd_buf_puts(&text, !net->online ? "offline" : net->active ? "online over " : "online");
 	if (net->active)
-		cd_buf_printf(&text, "%s%s", cd_link_names[net->active], net->metered ? " (metered)" : "");
+		cd_buf_printf(
+		    &text, "%s%s", cd_link_names[net->active], net->metered ? " (metered)" : "");
 	if (net->up & ~net->active)
 		cd_buf_printf(&text, ", %s up", cd_link_names[net->up & ~net->active]);
-	cd_buf_printf(&text, "%s%s", net->airplane ? ", airplane mode" : "", net->flaky ? ", flaky" : "");
+	cd_buf_printf(
+	    &text, "%s%s", net->airplane ? ", airplane mode" : "", net->flaky ? ", flaky" : "");
 	if (net->shaped_out)
 		cd_buf_printf(&text, ", shaped %s: delay %d ms, loss %g%%",
-		    net->shaped_in ? "out and in" : "out only", shape->delay_ms, shape->loss_percent);
+		    net->shaped_in ? "out and in" : "out only", shape->delay_ms,
+		    shape->loss_percent);
 	if (shape->rate_kbit)
 		cd_buf_printf(&text, ", rate %d kbit/s", shape->rate_kbit);
 	return text.data;
@@ -167,8 +175,8 @@ bool
 cd_net_airplane(struct cd_job *job, struct cd_net *net)
 {
 	/* Android 13 and later can remember to keep Wi-Fi on in airplane mode. */
-	return cut(job, "cmd connectivity airplane-mode enable && svc wifi disable", "svc data enable",
-	    (struct goal){ "offline, airplane mode", .airplane = true }, net);
+	return cut(job, "cmd connectivity airplane-mode enable && svc wifi disable",
+	    "svc data enable", (struct goal){ "offline, airplane mode", .airplane = true }, net);
 }
 
 bool
@@ -263,8 +271,8 @@ cd_net_slow(struct cd_job *job, struct cd_shape shape, struct cd_net *net)
 	    fabs(net->shape.loss_percent - shape.loss_percent) < 0.01)
 		return true;
 	return missed(job,
-	    cd_fmt(job, "delay %d ms, loss %g%%, rate %d kbit/s", shape.delay_ms, shape.loss_percent,
-	        shape.rate_kbit),
+	    cd_fmt(job, "delay %d ms, loss %g%%, rate %d kbit/s", shape.delay_ms,
+	        shape.loss_percent, shape.rate_kbit),
 	    net);
 }
 
@@ -294,7 +302,8 @@ cd_net_flaky(struct cd_job *job, int64_t seed, struct cd_net *net)
 
 	enum cd_link links = net->chosen ? net->chosen : CD_LINK_BOTH;
 	const char *commands = cd_fmt(job,
-	    UNSHAPE "; %s; trap '' HUP; setsid sh -c %s " CD_FLAKY_NAME " </dev/null >/dev/null 2>&1 & :",
+	    UNSHAPE "; %s; trap '' HUP; setsid sh -c %s " CD_FLAKY_NAME
+	            " </dev/null >/dev/null 2>&1 & :",
 	    only(job, links), cd_quote(job->arena, flaky_loop(job, seed, links)));
 	return reach(job, begin(job, commands), (struct goal){ "flaky", .flaky = true }, 0, net);
 }
@@ -309,7 +318,8 @@ cd_net_handover(struct cd_job *job, enum cd_link to, int64_t gap_ms, struct cd_n
 
 	const char *finish = cd_fmt(job, UNSHAPE "; %s; %s", choose(job, to), only(job, to));
 	if (gap_ms < 0)
-		return reach(job, begin(job, cd_fmt(job, AIRPLANE_OFF "; %s", turn(job, to, "enable"))),
+		return reach(job,
+		           begin(job, cd_fmt(job, AIRPLANE_OFF "; %s", turn(job, to, "enable"))),
 		           (struct goal){ cd_link_names[to], .up = to }, 0, net) &&
 		    settle(job, finish, exactly(to), net);
 	return reach(job, begin(job, turn(job, CD_LINK_BOTH, "disable")),
@@ -329,12 +339,13 @@ cd_net_metered(struct cd_job *job, bool metered, struct cd_net *net)
 		    "only Wi-Fi can be metered or not, and it is down");
 
 	struct cd_knob knob = { "net:metered", .order = METERING,
-		.write = cd_fmt(job, "svc wifi enable; %s%s; :", connect, net->wifi_metered ? " -m" : "") };
+		.write = cd_fmt(
+		    job, "svc wifi enable; %s%s; :", connect, net->wifi_metered ? " -m" : "") };
 	return settle(job,
 	    begin(job,
 	        cd_fmt(job, "%s && %s%s", cd_change_recorder(job->arena, &knob), connect,
 	            metered ? " -m" : "")),
-	    (struct goal){ metered ? "metered" : "unmetered", .up = CD_LINK_WIFI, .metered = metered,
-	        .unmetered = !metered },
+	    (struct goal){ metered ? "metered" : "unmetered", .up = CD_LINK_WIFI,
+	        .metered = metered, .unmetered = !metered },
 	    net);
 }

@@ -10,8 +10,8 @@ expected(struct cd_job *job, const struct cd_operand *operand)
 
 	if (operand->min == operand->max)
 		return choices ? choices : operand->name;
-	return cd_fmt(job, "a %snumber from %g to %g%s%s", operand->whole ? "whole " : "", operand->min,
-	    operand->max, choices ? ", or " : "", choices ? choices : "");
+	return cd_fmt(job, "a %snumber from %g to %g%s%s", operand->whole ? "whole " : "",
+	    operand->min, operand->max, choices ? ", or " : "", choices ? choices : "");
 }
 
 static bool
@@ -41,9 +41,11 @@ take_operands(struct cd_job *job, const char *const *words, struct cd_order *ord
 
 	for (; *words; words++) {
 		if (at == CD_MAX_OPERANDS || !operands[at].name)
-			return cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is one word too many", *words);
+			return cd_fail(
+			    job, CD_E_USAGE, NULL, "\"%s\" is one word too many", *words);
 		order->words.items[order->words.count] = *words;
-		if (!take(job, &operands[at], &order->words.items[order->words.count++], &order->numbers[at]))
+		if (!take(job, &operands[at], &order->words.items[order->words.count++],
+		        &order->numbers[at]))
 			return false;
 		at += !operands[at].repeats || !words[1];
 	}
@@ -65,7 +67,8 @@ cd_order_parse(
 		cd_list_add(job->arena, &names, name);
 		if (strcasecmp(name, one) != 0 && strcasecmp(name, two) != 0)
 			continue;
-		order->words.items = CD_NEW(job->arena, const char *, words.count + CD_MAX_OPERANDS + 1);
+		order->words.items =
+		    CD_NEW(job->arena, const char *, words.count + CD_MAX_OPERANDS + 1);
 		return take_operands(job, words.items + (strcasecmp(name, one) ? 2 : 1), order) ||
 		    cd_fail_during(job, "%s", name);
 	}

@@ -39,7 +39,8 @@ struct cd_order {
 	int64_t hold_seconds;
 };
 
-/* Find the verb in a table that ends with { 0 }, and check its operands, or fail with CD_E_USAGE. */
+/* Find the verb in a table that ends with { 0 }, and check its operands, or fail with CD_E_USAGE.
+ */
 bool cd_order_parse(
     struct cd_job *job, const struct cd_verb *verbs, struct cd_list words, struct cd_order *order);
 

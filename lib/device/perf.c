@@ -33,12 +33,14 @@ time_start(struct cd_job *job, const struct cd_start *start, int64_t *ms)
 			died = true;
 		}
 	if (died || !started.pid)
-		return cd_fail(job, CD_E_START, cd_fmt(job, "cd-triage -s %s --app %s", job->serial, start->package),
+		return cd_fail(job, CD_E_START,
+		    cd_fmt(job, "cd-triage -s %s --app %s", job->serial, start->package),
 		    "%s died at start", start->package);
 	*ms = started.total_ms;
 	if (*ms < 0 || (started.state && !cd_equal(started.state, "COLD")))
-		return cd_fail(job, CD_CODE("not_measured", CD_INCONCLUSIVE), "cd-perf --activity NAME",
-		    "Android timed no cold start (launch state %s)", started.state ? started.state : "unknown");
+		return cd_fail(job, CD_CODE("not_measured", CD_INCONCLUSIVE),
+		    "cd-perf --activity NAME", "Android timed no cold start (launch state %s)",
+		    started.state ? started.state : "unknown");
 	return true;
 }
 
@@ -59,8 +61,9 @@ cd_perf_starts(struct cd_job *job, const struct cd_start *start, size_t runs)
 	qsort(times, runs, sizeof(*times), by_size);
 
 	int64_t middle_two = times[(runs - 1) / 2] + times[runs / 2];
-	return cd_emit(job, "start", CD_STR("pkg", start->package), CD_NUM("medianMs", (double)middle_two / 2),
-	    CD_INT("minMs", times[0]), CD_INT("maxMs", times[runs - 1]), CD_RAW("ms", each.data));
+	return cd_emit(job, "start", CD_STR("pkg", start->package),
+	    CD_NUM("medianMs", (double)middle_two / 2), CD_INT("minMs", times[0]),
+	    CD_INT("maxMs", times[runs - 1]), CD_RAW("ms", each.data));
 }
 
 /* The figures of the first process; those of its windows repeat the same labels further down. */
@@ -108,11 +111,13 @@ cd_perf_running(struct cd_job *job, const char *package)
 	struct cd_captured results[2];
 
 	if (!cd_shell_batch(job,
-	        CD_LIST(cd_fmt(job, "dumpsys gfxinfo %s", package), cd_fmt(job, "dumpsys meminfo %s", package)),
+	        CD_LIST(cd_fmt(job, "dumpsys gfxinfo %s", package),
+	            cd_fmt(job, "dumpsys meminfo %s", package)),
 	        results))
 		return false;
 	if (cd_after(results[0].out.data, "No process found"))
-		return cd_fail(job, CD_E_NOT_FOUND, cd_fmt(job, "cd-launch -s %s %s", job->serial, package),
+		return cd_fail(job, CD_E_NOT_FOUND,
+		           cd_fmt(job, "cd-launch -s %s %s", job->serial, package),
 		           "%s is not running", package) ||
 		    cd_app_explain(job, package);
 	return emit_frames(job, results[0].out.data) && emit_memory(job, results[1].out.data);

@@ -8,7 +8,8 @@
 bool cd_perf_starts(struct cd_job *job, const struct cd_start *start, size_t runs);
 /* `frames` and `memory` of the running app. */
 bool cd_perf_running(struct cd_job *job, const char *package);
-/* The same from the saved output of `dumpsys gfxinfo PACKAGE`, `dumpsys meminfo PACKAGE` or both. */
+/* The same from the saved output of `dumpsys gfxinfo PACKAGE`, `dumpsys meminfo PACKAGE` or both.
+ */
 bool cd_perf_file(struct cd_job *job, const char *path);
 
 #endif

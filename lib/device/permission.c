@@ -43,11 +43,12 @@ static bool
 add_untouched(struct cd_job *job, const char *dump, struct cd_permissions *have)
 {
 	static const char *const dangerous_in_28[] = { "ACCEPT_HANDOVER", "ACCESS_COARSE_LOCATION",
-		"ACCESS_FINE_LOCATION", "ANSWER_PHONE_CALLS", "BODY_SENSORS", "CALL_PHONE", "CAMERA",
-		"GET_ACCOUNTS", "PROCESS_OUTGOING_CALLS", "READ_CALENDAR", "READ_CALL_LOG", "READ_CONTACTS",
-		"READ_EXTERNAL_STORAGE", "READ_PHONE_NUMBERS", "READ_PHONE_STATE", "READ_SMS", "RECEIVE_MMS",
-		"RECEIVE_SMS", "RECEIVE_WAP_PUSH", "RECORD_AUDIO", "SEND_SMS", "USE_SIP", "WRITE_CALENDAR",
-		"WRITE_CALL_LOG", "WRITE_CONTACTS", "WRITE_EXTERNAL_STORAGE", NULL };
+		"ACCESS_FINE_LOCATION", "ANSWER_PHONE_CALLS", "BODY_SENSORS", "CALL_PHONE",
+		"CAMERA", "GET_ACCOUNTS", "PROCESS_OUTGOING_CALLS", "READ_CALENDAR",
+		"READ_CALL_LOG", "READ_CONTACTS", "READ_EXTERNAL_STORAGE", "READ_PHONE_NUMBERS",
+		"READ_PHONE_STATE", "READ_SMS", "RECEIVE_MMS", "RECEIVE_SMS", "RECEIVE_WAP_PUSH",
+		"RECORD_AUDIO", "SEND_SMS", "USE_SIP", "WRITE_CALENDAR", "WRITE_CALL_LOG",
+		"WRITE_CONTACTS", "WRITE_EXTERNAL_STORAGE", NULL };
 	struct cd_list requested = cd_scan_section(job->arena, dump, "requested permissions:");
 	int api;
 
@@ -56,7 +57,8 @@ add_untouched(struct cd_job *job, const char *dump, struct cd_permissions *have)
 	for (size_t i = 0; api < 29 && i < requested.count; i++) {
 		const char *name = cd_after(requested.items[i], "android.permission.");
 
-		if (name && cd_index_of(dangerous_in_28, name) >= 0 && !find(*have, requested.items[i]))
+		if (name && cd_index_of(dangerous_in_28, name) >= 0 &&
+		    !find(*have, requested.items[i]))
 			CD_PUSH(job->arena, have->items, have->count)->name = requested.items[i];
 	}
 	return true;
@@ -90,12 +92,13 @@ knob_of(struct cd_job *job, const char *package, const char *name)
 {
 	return (struct cd_knob){
 		.name = cd_fmt(job, "permission:%s:%s", package, name),
-		.read = cd_fmt(job, "dumpsys package %s | grep -F ' %s: granted='; :", package, name),
+		.read =
+		    cd_fmt(job, "dumpsys package %s | grep -F ' %s: granted='; :", package, name),
 		.marker = "granted=",
 		.ends = ",",
 		.absent = "false",
-		.write = cd_fmt(job, "if $v; then pm grant %s %s; else pm revoke %s %s; fi", package,
-		    name, package, name),
+		.write = cd_fmt(job, "if $v; then pm grant %s %s; else pm revoke %s %s; fi",
+		    package, name, package, name),
 		.package = package,
 	};
 }

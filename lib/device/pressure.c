@@ -13,7 +13,8 @@ enum { RESERVE_MB = 16 };
 /* Neither Doze nor the battery saver starts on a charger. */
 static const struct cd_knob unplugged = {
 	"pressure:unplugged",
-	.read = "case $(dumpsys battery) in *'UPDATES STOPPED'*) echo unplug;; *) echo reset;; esac",
+	.read =
+	    "case $(dumpsys battery) in *'UPDATES STOPPED'*) echo unplug;; *) echo reset;; esac",
 	.write = "dumpsys battery $v",
 	.order = -1,
 };
@@ -42,9 +43,11 @@ static const struct cd_knob battery_saver = {
 bool
 cd_do_doze(struct cd_job *job, const struct cd_order *order)
 {
-	const struct cd_change changes[] = { { unplugged, "unplug" }, { doze_enabled, "1" }, { doze, "IDLE" } };
+	const struct cd_change changes[] = { { unplugged, "unplug" }, { doze_enabled, "1" },
+		{ doze, "IDLE" } };
 
-	return cd_changes_make(job, changes, CD_COUNT(changes)) && cd_emit_app(job, order, CD_NO_FIELDS);
+	return cd_changes_make(job, changes, CD_COUNT(changes)) &&
+	    cd_emit_app(job, order, CD_NO_FIELDS);
 }
 
 bool
@@ -52,7 +55,8 @@ cd_do_battery_saver(struct cd_job *job, const struct cd_order *order)
 {
 	const struct cd_change changes[] = { { unplugged, "unplug" }, { battery_saver, "1" } };
 
-	return cd_changes_make(job, changes, CD_COUNT(changes)) && cd_emit_app(job, order, CD_NO_FIELDS);
+	return cd_changes_make(job, changes, CD_COUNT(changes)) &&
+	    cd_emit_app(job, order, CD_NO_FIELDS);
 }
 
 bool
@@ -102,10 +106,12 @@ cd_do_trim(struct cd_job *job, const struct cd_order *order)
 	if (!cd_shell(job, command, &result))
 		return false;
 
-	const char *refusal = cd_scan_text(job->arena, result.err.data, "IllegalArgumentException: ", "");
+	const char *refusal =
+	    cd_scan_text(job->arena, result.err.data, "IllegalArgumentException: ", "");
 	if (refusal)
 		return cd_fail(job, CD_CODE("not_trimmed", CD_NO),
-		           cd_fmt(job, "cd-launch -s %s %s --restart", job->serial, package), "%s", refusal) ||
+		           cd_fmt(job, "cd-launch -s %s %s --restart", job->serial, package), "%s",
+		           refusal) ||
 		    cd_app_explain(job, package);
 	return cd_shell_succeeded(job, command, &result) &&
 	    cd_emit_app(job, order, CD_STR("value", level), CD_BOOL("verified", false));
@@ -142,12 +148,14 @@ bool
 cd_do_fill_storage(struct cd_job *job, const struct cd_order *order)
 {
 	static const struct cd_knob fill = { "storage",
-		.read = "if [ -e " FILL_FILE " ]; then echo filled; else echo free; fi", .write = "rm -f " FILL_FILE, .order = -3 };
+		.read = "if [ -e " FILL_FILE " ]; then echo filled; else echo free; fi",
+		.write = "rm -f " FILL_FILE, .order = -3 };
 	const char *amount = order->words.items[0];
 	int64_t before, after;
 
 	if (!free_after(job,
-	        cd_fmt(job, "%s && %s", fill.write, cd_change_eraser(job->arena, fill.name)), &before))
+	        cd_fmt(job, "%s && %s", fill.write, cd_change_eraser(job->arena, fill.name)),
+	        &before))
 		return false;
 	if (cd_equal(amount, "free"))
 		return cd_emit_app(job, order, CD_INT("filledMB", 0), CD_INT("freeMB", before));
@@ -158,12 +166,13 @@ cd_do_fill_storage(struct cd_job *job, const struct cd_order *order)
 		return cd_fail(job, CD_CODE("no_room", CD_NO), "cd-app PACKAGE fill-storage full",
 		    "only %lld MB are free", (long long)before);
 	if (!free_after(job,
-	        cd_fmt(job, "%s && fallocate -l %lldM " FILL_FILE, cd_change_recorder(job->arena, &fill),
-	            (long long)wanted),
+	        cd_fmt(job, "%s && fallocate -l %lldM " FILL_FILE,
+	            cd_change_recorder(job->arena, &fill), (long long)wanted),
 	        &after))
 		return false;
 	if (before - after < wanted * 95 / 100)
-		return cd_read_back_fail(job, "storage", cd_fmt(job, "%lld MB free", (long long)(before - wanted)),
+		return cd_read_back_fail(job, "storage",
+		    cd_fmt(job, "%lld MB free", (long long)(before - wanted)),
 		    cd_fmt(job, "%lld MB free", (long long)after));
 	return cd_emit_app(job, order, CD_INT("filledMB", wanted), CD_INT("freeMB", after));
 }

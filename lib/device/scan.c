@@ -53,7 +53,8 @@ cd_scan_clock(struct cd_job *job, const char *output, int64_t *ms)
 {
 	double seconds;
 
-	if (!cd_parse_number(cd_trim(job->arena, output), &seconds) || seconds < 0 || seconds > 1e12)
+	if (!cd_parse_number(cd_trim(job->arena, output), &seconds) || seconds < 0 ||
+	    seconds > 1e12)
 		return cd_scan_fail(job, "the device's clock", output);
 	*ms = (int64_t)(seconds * 1000);
 	return true;
@@ -68,7 +69,8 @@ cd_span_parse(struct cd_job *job, const char *text, int64_t *ms)
 	int which = cd_index_of(CD_LIST("", "s", "m", "h"), unit);
 
 	if (which < 0 || !(count >= 0.001 && count <= 1e6))
-		return cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not a span such as 90s, 2m or 1h", text);
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "\"%s\" is not a span such as 90s, 2m or 1h", text);
 	*ms = (int64_t)(count * seconds[which] * 1000);
 	return true;
 }

@@ -21,7 +21,8 @@ bool
 cd_sms_check(struct cd_job *job, const char *text)
 {
 	if (!*text || strlen(text) > SMS_BYTES || !cd_utf8_valid(text, strlen(text)))
-		return cd_fail(job, CD_E_USAGE, NULL, "the text must be 1 to %d bytes of UTF-8", SMS_BYTES);
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "the text must be 1 to %d bytes of UTF-8", SMS_BYTES);
 	return true;
 }
 
@@ -70,7 +71,8 @@ cd_do_gsm_signal(struct cd_job *job, const struct cd_order *order)
 			return false;
 		left -= pause;
 	} while (left);
-	return cd_emit_env(job, order, CD_NUM("value", order->numbers[0]), CD_BOOL("verified", false));
+	return cd_emit_env(
+	    job, order, CD_NUM("value", order->numbers[0]), CD_BOOL("verified", false));
 }
 
 static const char *
@@ -137,9 +139,10 @@ cd_do_call(struct cd_job *job, const struct cd_order *order)
 
 		int64_t state = cd_scan_int(read, "", -1);
 		if (state == wanted)
-			return cd_emit_env(job, order, CD_STR("number", number), CD_STR("value", states[state]));
+			return cd_emit_env(
+			    job, order, CD_STR("number", number), CD_STR("value", states[state]));
 		if (!cd_read_back_pause(job, deadline))
-			return cd_read_back_fail(
-			    job, "call", states[wanted], state >= 0 && state <= 2 ? states[state] : read);
+			return cd_read_back_fail(job, "call", states[wanted],
+			    state >= 0 && state <= 2 ? states[state] : read);
 	}
 }

@@ -94,7 +94,8 @@ between(struct cd_job *job, const char *text, const char *before, const char *af
 {
 	const char *start = cd_past(text, before), *end = start ? strstr(start, after) : NULL;
 
-	return end ? cd_trim(job->arena, cd_strndup(job->arena, start, (size_t)(end - start))) : NULL;
+	return end ? cd_trim(job->arena, cd_strndup(job->arena, start, (size_t)(end - start)))
+	           : NULL;
 }
 
 static bool
@@ -102,7 +103,8 @@ emit_exit(struct cd_job *job, const char *entry)
 {
 	const char *process = between(job, entry, "process=", " reason=");
 	const char *named = cd_past(entry, " reason=");
-	const char *reason = between(job, named, "(", cd_past(named, " subreason=") ? " subreason=" : " status=");
+	const char *reason =
+	    between(job, named, "(", cd_past(named, " subreason=") ? " subreason=" : " status=");
 	const char *description = between(job, entry, "description=", " state=");
 
 	if (!process || !reason || !cd_ends_with(reason, ")"))
@@ -124,17 +126,20 @@ emit_exits(struct cd_job *job, const struct cd_triage *triage, int64_t since)
 
 	/* The dump has the device's local time, which sorts as text. */
 	if (!cd_shell_ok(job,
-	        cd_fmt(job, "date -d @%lld '+%%Y-%%m-%%d %%H:%%M:%%S'; dumpsys activity exit-info %s",
+	        cd_fmt(job,
+	            "date -d @%lld '+%%Y-%%m-%%d %%H:%%M:%%S'; dumpsys activity exit-info %s",
 	            (long long)since / 1000, package ? package : ""),
 	        &said))
 		return false;
 	from = cd_scan_text(job->arena, said, "", "");
-	for (const char *at = said; (at = cd_past(at, mark)) && (!package || shown < SHOWN_EXITS);) {
+	for (const char *at = said;
+	     (at = cd_past(at, mark)) && (!package || shown < SHOWN_EXITS);) {
 		const char *next = strstr(at, mark);
 		const char *entry = next ? cd_strndup(job->arena, at, (size_t)(next - at)) : at;
 		const char *time = cd_past(entry, "timestamp=");
 		int64_t reason = cd_scan_int(entry, " reason=", FIRST_FAULT);
-		bool fault = (reason >= FIRST_FAULT && reason <= LAST_FAULT) || reason == EXCESSIVE_USE;
+		bool fault =
+		    (reason >= FIRST_FAULT && reason <= LAST_FAULT) || reason == EXCESSIVE_USE;
 
 		if ((!package && !fault) || (since && time && strcmp(time, from) < 0))
 			continue;
@@ -162,7 +167,8 @@ cd_triage_device(struct cd_job *job, struct cd_triage *triage)
 	for (size_t i = 0; i < crashes.count; i++)
 		report(&listener, &crashes.items[i]);
 	/* A misspelt name must not pass for an app that never crashed. */
-	if (triage->package && !triage->crashes && !triage->anrs && !cd_app_require(job, triage->package))
+	if (triage->package && !triage->crashes && !triage->anrs &&
+	    !cd_app_require(job, triage->package))
 		return false;
 	return cd_api_level(job, &api) && (api < 30 || emit_exits(job, triage, since));
 }
@@ -192,10 +198,10 @@ cd_heap_dump(struct cd_job *job, const char *package, const char *path)
 		return false;
 
 	const char *refusal = cd_scan_text(job->arena, result.err.data, "Exception: ", "");
-	bool ok = refusal
-	    ? cd_fail(job, CD_CODE("no_heap", CD_NO), cd_fmt(job, "cd-launch -s %s %s", job->serial, package),
-	          "a heap dump needs a running, debuggable app: %s", refusal)
-	    : cd_shell_succeeded(job, command, &result) &&
+	bool ok = refusal ? cd_fail(job, CD_CODE("no_heap", CD_NO),
+	                        cd_fmt(job, "cd-launch -s %s %s", job->serial, package),
+	                        "a heap dump needs a running, debuggable app: %s", refusal)
+	                  : cd_shell_succeeded(job, command, &result) &&
 	        (strstr(result.out.data, "Waiting for dump") || await_heap(job)) &&
 	        cd_adb_pull(job, HEAP_FILE, path);
 
@@ -203,5 +209,7 @@ cd_heap_dump(struct cd_job *job, const char *package, const char *path)
 	cd_shell(&cleanup, "rm -f " HEAP_FILE, &result);
 	if (ok && (stat(path, &file) || !file.st_size))
 		return cd_read_back_fail(job, "heap dump", "a file", "0 bytes");
-	return ok && cd_emit(job, "heap", CD_STR("pkg", package), CD_STR("path", path), CD_INT("bytes", file.st_size));
+	return ok &&
+	    cd_emit(job, "heap", CD_STR("pkg", package), CD_STR("path", path),
+	        CD_INT("bytes", file.st_size));
 }

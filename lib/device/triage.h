@@ -5,8 +5,8 @@
 #include "core/core.h"
 
 struct cd_triage {
-	const char *package; /* NULL for every app */
-	int64_t within_ms;   /* on a device, only this far back; 0 for all */
+	const char *package;  /* NULL for every app */
+	int64_t within_ms;    /* on a device, only this far back; 0 for all */
 	size_t crashes, anrs; /* how many were found */
 };
 

@@ -19,9 +19,11 @@ public final class Stamp {
     public static void main(String[] arguments) throws Exception {
         char[] password = "android".toCharArray();
         KeyStore keys = KeyStore.getInstance(new File(arguments[1]), password);
-        ApkSigner.SignerConfig signer = new ApkSigner.SignerConfig.Builder("debug",
-                (PrivateKey) keys.getKey("debug", password),
-                List.of((X509Certificate) keys.getCertificate("debug"))).build();
+        ApkSigner.SignerConfig signer =
+                new ApkSigner.SignerConfig
+                        .Builder("debug", (PrivateKey) keys.getKey("debug", password),
+                                List.of((X509Certificate) keys.getCertificate("debug")))
+                        .build();
         File unsigned = new File(arguments[2], "unsigned.zip");
         try (ZipFile original = new ZipFile(arguments[0])) {
             for (int i = 1; i <= Integer.parseInt(arguments[3]); i++) {
@@ -45,7 +47,8 @@ public final class Stamp {
             if (!manifest.contains(wide(".f000"))) {
                 throw new IllegalStateException("the manifest does not name its package in UTF-16");
             }
-            out.write(manifest.replace(wide(".f000"), wide("." + name)).getBytes(StandardCharsets.ISO_8859_1));
+            out.write(manifest.replace(wide(".f000"), wide("." + name))
+                              .getBytes(StandardCharsets.ISO_8859_1));
             out.putNextEntry(new ZipEntry("classes.dex"));
             out.write(read(original, "classes.dex"));
         }

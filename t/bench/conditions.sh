@@ -1,5 +1,5 @@
 # Setters beside the same commands through the adb client, and the reading of a large log.
-# shellcheck shell=bash source=lib.sh
+# shellcheck shell=bash source=lib.sh disable=SC2119
 source "${BASH_SOURCE[0]%/*}/lib.sh"
 on_simulator
 

@@ -1,5 +1,5 @@
 # For the tests of the tools that set a phone's conditions. Loading this also loads sim.
-# shellcheck shell=bash disable=SC2034,SC2154 # bats sets and reads these variables
+# shellcheck shell=bash disable=SC2034,SC2119,SC2154 # bats sets and reads these variables
 
 # shellcheck source=sim.bash
 source "${BASH_SOURCE[0]%/*}/sim.bash"

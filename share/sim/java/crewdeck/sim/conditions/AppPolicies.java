@@ -27,9 +27,12 @@ public final class AppPolicies extends Service {
 
     private static final class Policies extends ConcurrentHashMap<String, Policy> {}
 
-    private static final Map<String, Integer> BUCKETS = Map.of("ac", 10, "wo", 20, "fr", 30, "ra", 40, "re", 45, "ne", 50);
-    private static final List<String> STATES = List.of("NO_RESPONSE", "SUCCESS", "APPROVED", "DENIED");
-    private static final List<String> STATE_WORDS = List.of("none", "verified", "approved", "denied");
+    private static final Map<String, Integer> BUCKETS =
+            Map.of("ac", 10, "wo", 20, "fr", 30, "ra", 40, "re", 45, "ne", 50);
+    private static final List<String> STATES =
+            List.of("NO_RESPONSE", "SUCCESS", "APPROVED", "DENIED");
+    private static final List<String> STATE_WORDS =
+            List.of("none", "verified", "approved", "denied");
 
     private final Policies policies = phone.onDisk(Policies.class, Policies::new);
     private final Packages packages = phone.service(Packages.class);
@@ -41,7 +44,8 @@ public final class AppPolicies extends Service {
     @Override
     protected void register(Registry registry) {
         registry.cmd("activity", "get-standby-bucket",
-                call -> call.say(of(call.nextArgRequired()).map(policy -> policy.bucket).orElse(50)));
+                call
+                -> call.say(of(call.nextArgRequired()).map(policy -> policy.bucket).orElse(50)));
         registry.cmd("activity", "set-standby-bucket", this::setBucket);
         registry.cmd("appops", "get", call -> appOp(call, false));
         registry.cmd("appops", "set", call -> appOp(call, true));
@@ -49,8 +53,13 @@ public final class AppPolicies extends Service {
             registry.cmd("package", "get-app-links", this::getLinks);
             registry.cmd("package", "set-app-links", this::setLinks);
         }
-        phone.service(ActivityCommands.class).approveLinks((name, host) -> of(name)
-                .filter(policy -> policy.domains.getOrDefault(host, "").matches("approved|verified")).isPresent());
+        phone.service(ActivityCommands.class)
+                .approveLinks(
+                        (name, host)
+                                -> of(name).filter(policy
+                                                   -> policy.domains.getOrDefault(host, "").matches(
+                                                           "approved|verified"))
+                                           .isPresent());
         packages.onChange((change, app) -> {
             if (change == Packages.Change.REMOVED) {
                 policies.remove(app.name());
@@ -65,14 +74,19 @@ public final class AppPolicies extends Service {
     private int setBucket(Call call) {
         String name = call.nextArgRequired();
         String word = call.nextArgRequired().toLowerCase(Locale.ROOT);
-        Integer bucket = word.matches("\\d{1,3}") ? Integer.valueOf(word) : BUCKETS.get((word + " ").substring(0, 2));
+        Integer bucket = word.matches("\\d{1,3}") ? Integer.valueOf(word)
+                                                  : BUCKETS.get((word + " ").substring(0, 2));
         if (bucket == null) {
             return call.fail(255, "Error: Unknown bucket: " + word);
         }
         if (bucket < 10 || bucket > 50) {
             throw new IllegalArgumentException("Cannot set the standby bucket to " + bucket);
         }
-        of(name).orElseThrow(() -> new IllegalArgumentException("Cannot set standby bucket for non existent package (" + name + ")")).bucket = bucket;
+        of(name).orElseThrow(()
+                                     -> new IllegalArgumentException(
+                                             "Cannot set standby bucket for non existent package ("
+                                             + name + ")"))
+                .bucket = bucket;
         return 0;
     }
 
@@ -84,7 +98,8 @@ public final class AppPolicies extends Service {
             return call.fail(255, "Error: No UID for " + name + " in user 0");
         }
         if (!set) {
-            return call.say(policy.ops.containsKey(op) ? op + ": " + policy.ops.get(op) : "No operations.\nDefault mode: allow");
+            return call.say(policy.ops.containsKey(op) ? op + ": " + policy.ops.get(op)
+                                                       : "No operations.\nDefault mode: allow");
         }
         String mode = call.nextArgRequired();
         if (!mode.matches("allow|ignore|deny|default|foreground")) {
@@ -100,7 +115,9 @@ public final class AppPolicies extends Service {
         for (Component activity : packages.find(name).orElseThrow().manifest().activities()) {
             for (Element filter : activity.element().all("intent-filter")) {
                 if ("true".equals(filter.get("autoVerify"))
-                        && filter.values("data", "scheme").stream().anyMatch(scheme -> scheme.matches("https?"))) {
+                        && filter.values("data", "scheme")
+                                   .stream()
+                                   .anyMatch(scheme -> scheme.matches("https?"))) {
                     hosts.addAll(filter.values("data", "host"));
                 }
             }
@@ -115,8 +132,11 @@ public final class AppPolicies extends Service {
             return call.fail(1, "Error: package " + name + " unavailable");
         }
         if (!domains(name).isEmpty()) {
-            call.say("  " + name + ":\n    ID: 00000000-0000-0000-0000-000000000000\n    Signatures: []\n    Domain verification state:");
-            domains(name).forEach(host -> call.say("      " + host + ": " + policy.domains.getOrDefault(host, "none")));
+            call.say("  " + name
+                    + ":\n    ID: 00000000-0000-0000-0000-000000000000\n    Signatures: []\n    Domain verification state:");
+            domains(name).forEach(host
+                    -> call.say(
+                            "      " + host + ": " + policy.domains.getOrDefault(host, "none")));
         }
         return 0;
     }
@@ -127,12 +147,15 @@ public final class AppPolicies extends Service {
         }
         String name = call.nextArgRequired();
         String word = call.nextArgRequired();
-        int state = word.matches("[0-3]") ? Integer.parseInt(word)
-                : word.startsWith("STATE_") ? STATES.indexOf(word.substring("STATE_".length())) : -1;
+        int state = word.matches("[0-3]")   ? Integer.parseInt(word)
+                : word.startsWith("STATE_") ? STATES.indexOf(word.substring("STATE_".length()))
+                                            : -1;
         Policy policy = of(name).orElse(null);
         if (state < 0 || policy == null || call.rest().isEmpty()) {
-            return call.fail(1, state < 0 ? "Invalid state option: " + word
-                    : policy == null ? "Package not found: " + name : "No domains specified");
+            return call.fail(1,
+                    state < 0                ? "Invalid state option: " + word
+                            : policy == null ? "Package not found: " + name
+                                             : "No domains specified");
         }
         for (String host : domains(name)) {
             if (call.rest().contains(host) || call.rest().equals(List.of("all"))) {

@@ -89,7 +89,8 @@ public final class Appearance extends Service {
         }
         if (mode.equals("lock") && rotation != null) {
             if (!rotation.matches("[0-3]")) {
-                return call.fail(255, "Error: Rotation argument must be -1 or a valid rotation constant.");
+                return call.fail(
+                        255, "Error: Rotation argument must be -1 or a valid rotation constant.");
             }
             settings.put(Table.SYSTEM, "user_rotation", rotation);
         }
@@ -103,7 +104,8 @@ public final class Appearance extends Service {
             return call.say(saved.fixedRotation);
         }
         if (!mode.matches("enabled|disabled|default")) {
-            return call.fail(255, "Error: expecting enabled, disabled or default, but we get " + mode);
+            return call.fail(
+                    255, "Error: expecting enabled, disabled or default, but we get " + mode);
         }
         saved.fixedRotation = mode;
         return 0;
@@ -122,11 +124,15 @@ public final class Appearance extends Service {
             return call.say("Unknown package " + name + " for userId 0");
         }
         if (!set) {
-            return call.say("Locales for " + name + " for user 0 are [" + saved.locales.getOrDefault(name, "") + "]");
+            return call.say("Locales for " + name + " for user 0 are ["
+                    + saved.locales.getOrDefault(name, "") + "]");
         }
         String tags = call.nextArg();
-        saved.locales.put(name, tags == null ? "" : Arrays.stream(tags.split(","))
-                .map(tag -> Locale.forLanguageTag(tag).toLanguageTag()).collect(Collectors.joining(",")));
+        saved.locales.put(name,
+                tags == null ? ""
+                             : Arrays.stream(tags.split(","))
+                                       .map(tag -> Locale.forLanguageTag(tag).toLanguageTag())
+                                       .collect(Collectors.joining(",")));
         return 0;
     }
 }

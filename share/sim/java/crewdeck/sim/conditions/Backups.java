@@ -29,8 +29,9 @@ public final class Backups extends Service {
 
     private final Saved saved = phone.onDisk(Saved.class, Saved::new);
     private final Packages packages = phone.service(Packages.class);
-    private final String local = phone.api() >= 29 ? "com.android.localtransport/.LocalTransport"
-                                                   : "android/com.android.internal.backup.LocalTransport";
+    private final String local = phone.api() >= 29
+            ? "com.android.localtransport/.LocalTransport"
+            : "android/com.android.internal.backup.LocalTransport";
 
     public Backups(Phone phone) {
         super(phone);
@@ -45,13 +46,26 @@ public final class Backups extends Service {
         String verb = String.valueOf(call.nextArg());
         String operand = String.valueOf(call.nextArg());
         switch (verb) {
-            case "enabled" -> call.say("Backup Manager currently " + (saved.enabled ? "enabled" : "disabled"));
-            case "enable" -> enable(call, Boolean.parseBoolean(operand));
-            case "transport" -> select(call, operand);
-            case "list" -> list(call, operand);
-            case "backupnow" -> backUp(call, operand);
-            case "restore" -> restore(call, operand, String.valueOf(call.nextArg()));
-            default -> call.fail(0, "Unknown command");
+            case "enabled":
+                call.say("Backup Manager currently " + (saved.enabled ? "enabled" : "disabled"));
+                break;
+            case "enable":
+                enable(call, Boolean.parseBoolean(operand));
+                break;
+            case "transport":
+                select(call, operand);
+                break;
+            case "list":
+                list(call, operand);
+                break;
+            case "backupnow":
+                backUp(call, operand);
+                break;
+            case "restore":
+                restore(call, operand, String.valueOf(call.nextArg()));
+                break;
+            default:
+                call.fail(0, "Unknown command");
         }
         return 0;
     }
@@ -72,7 +86,9 @@ public final class Backups extends Service {
 
     private void list(Call call, String what) {
         if (what.equals("transports")) {
-            List.of(local, CLOUD).forEach(name -> call.say((name.equals(saved.transport) ? "  * " : "    ") + name));
+            List.of(local, CLOUD)
+                    .forEach(name
+                            -> call.say((name.equals(saved.transport) ? "  * " : "    ") + name));
         } else {
             call.say(saved.transport.equals(local) ? "  1 : Local disk image" : "No restore sets");
         }
@@ -82,11 +98,13 @@ public final class Backups extends Service {
         Installed app = packages.find(name).orElse(null);
         call.say("Running incremental backup for 1 requested packages.");
         if (!saved.enabled || !saved.transport.equals(local)) {
-            call.say("Backup finished with result: " + (saved.enabled ? "Transport error" : "Backup is not allowed"));
+            call.say("Backup finished with result: "
+                    + (saved.enabled ? "Transport error" : "Backup is not allowed"));
             return;
         }
         call.say("Package @pm@ with result: Success");
-        call.say("Package " + name + " with result: " + (app == null ? "Package not found" : save(app)));
+        call.say("Package " + name
+                + " with result: " + (app == null ? "Package not found" : save(app)));
         call.say("Backup finished with result: Success");
     }
 
@@ -120,7 +138,8 @@ public final class Backups extends Service {
         if (app != null && saved.sets.containsKey(name)) {
             call.say("onUpdate: 1 = " + name);
             packages.clear(app);
-            saved.sets.get(name).forEach((path, bytes) -> phone.storage.write(app.dataDir() + "/" + path, bytes));
+            saved.sets.get(name).forEach(
+                    (path, bytes) -> phone.storage.write(app.dataDir() + "/" + path, bytes));
         }
         call.say("restoreFinished: 0\ndone");
     }

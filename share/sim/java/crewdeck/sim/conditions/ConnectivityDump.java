@@ -54,8 +54,8 @@ public final class ConnectivityDump extends Service {
     private static String abilities(Agent agent) {
         return "lp{{InterfaceName: " + agent.link().device + " LinkAddresses: [ "
                 + agent.link().address + "/24 ] DnsAddresses: [ /10.0.2.3 ] Domains: null}}  "
-                + "nc{[ Transports: " + agent.link() + " Capabilities: "
-                + (agent.metered() ? "" : "NOT_METERED&")
+                + "nc{[ Transports: " + agent.link()
+                + " Capabilities: " + (agent.metered() ? "" : "NOT_METERED&")
                 + "INTERNET&NOT_RESTRICTED&TRUSTED&NOT_VPN&VALIDATED&NOT_ROAMING&FOREGROUND]}";
     }
 }

@@ -17,7 +17,8 @@ import java.util.regex.Pattern;
 public final class Disk extends Service {
     private static final long SIZE_KB = 6_082_144;
     private static final long SYSTEM_KB = 285_768;
-    private static final Pattern LENGTH = Pattern.compile("(\\d{1,9})([kmg]?)", Pattern.CASE_INSENSITIVE);
+    private static final Pattern LENGTH =
+            Pattern.compile("(\\d{1,9})([kmg]?)", Pattern.CASE_INSENSITIVE);
 
     private final Set<Path> allocated = ConcurrentHashMap.newKeySet();
 
@@ -26,7 +27,8 @@ public final class Disk extends Service {
     }
 
     public long freeKb() {
-        return SIZE_KB - SYSTEM_KB - allocated.stream().mapToLong(path -> path.toFile().length() / 1024).sum();
+        return SIZE_KB - SYSTEM_KB
+                - allocated.stream().mapToLong(path -> path.toFile().length() / 1024).sum();
     }
 
     @Override
@@ -41,17 +43,19 @@ public final class Disk extends Service {
         }
         long used = SIZE_KB - freeKb();
         call.say("Filesystem       1K-blocks    Used Available Use% Mounted on");
-        return call.say(String.format(Locale.ROOT, "/dev/block/dm-39 %9d %7d %9d %3d%% /data", SIZE_KB, used,
-                SIZE_KB - used, (100 * used + SIZE_KB - 1) / SIZE_KB));
+        return call.say(String.format(Locale.ROOT, "/dev/block/dm-39 %9d %7d %9d %3d%% /data",
+                SIZE_KB, used, SIZE_KB - used, (100 * used + SIZE_KB - 1) / SIZE_KB));
     }
 
     private int allocate(Call call) throws IOException {
-        Matcher length = LENGTH.matcher("-l".equals(call.nextOption()) ? call.nextArgRequired() : "");
+        Matcher length =
+                LENGTH.matcher("-l".equals(call.nextOption()) ? call.nextArgRequired() : "");
         if (!length.matches() || call.rest().size() != 1) {
             return call.fail(1, "usage: fallocate [-l size] [-o offset] file");
         }
         String unit = length.group(2).toLowerCase(Locale.ROOT);
-        long bytes = Long.parseLong(length.group(1)) << (unit.isEmpty() ? 0 : 10 * (1 + "kmg".indexOf(unit)));
+        long bytes = Long.parseLong(length.group(1))
+                << (unit.isEmpty() ? 0 : 10 * (1 + "kmg".indexOf(unit)));
         Path path = phone.storage.path(call.caller, call.nextArg());
         if (bytes / 1024 > freeKb()) {
             return call.fail(1, "fallocate: fallocate: No space left on device");

@@ -46,18 +46,22 @@ public final class Fillers extends Service {
     private String wake(Intent intent) {
         String[] component = String.valueOf(intent.component).split("/");
         Installed app = packages.find(component[0]).orElse(null);
-        if (app != null && component[1].equals(CLASSES + "Wake") && (intent.flags & Broadcasts.INCLUDE_STOPPED_PACKAGES) != 0) {
+        if (app != null && component[1].equals(CLASSES + "Wake")
+                && (intent.flags & Broadcasts.INCLUDE_STOPPED_PACKAGES) != 0) {
             stop(app.name());
             processes.start(app.name(), app.uid(), signal -> {});
-            schedules.put(app.name(), new Schedule(app.uid(), intent.extras.get("alarms") instanceof Integer count ? count : 0,
-                    Boolean.TRUE.equals(intent.extras.get("job"))));
+            schedules.put(app.name(),
+                    new Schedule(app.uid(),
+                            intent.extras.get("alarms") instanceof Integer count ? count : 0,
+                            Boolean.TRUE.equals(intent.extras.get("job"))));
         }
         return null;
     }
 
     private int work(Call call) throws IOException, InterruptedException {
         Kernel kernel = phone.service(Kernel.class);
-        kernel.setLoad(Long.parseLong(call.nextArgRequired()) * 1024, Integer.parseInt(call.nextArgRequired()) / 100.0);
+        kernel.setLoad(Long.parseLong(call.nextArgRequired()) * 1024,
+                Integer.parseInt(call.nextArgRequired()) / 100.0);
         try {
             call.say("ready");
             call.flush();
@@ -72,7 +76,8 @@ public final class Fillers extends Service {
         call.say("Current Alarm Manager state:");
         schedules.forEach((name, schedule) -> {
             for (int i = 0; i < schedule.alarms(); i++) {
-                call.say("    ELAPSED_WAKEUP #" + i + ": Alarm{" + Integer.toHexString(schedule.uid() << 8 | i)
+                call.say("    ELAPSED_WAKEUP #" + i + ": Alarm{"
+                        + Integer.toHexString(schedule.uid() << 8 | i)
                         + " type 2 origWhen 60000 whenElapsed 60000 " + name + "}");
             }
         });
@@ -80,10 +85,13 @@ public final class Fillers extends Service {
     }
 
     private int dumpJobs(Call call) {
-        call.say("Registered " + schedules.values().stream().filter(Schedule::job).count() + " jobs:");
+        call.say("Registered " + schedules.values().stream().filter(Schedule::job).count()
+                + " jobs:");
         schedules.forEach((name, schedule) -> {
             if (schedule.job()) {
-                call.say("  JOB #u0a" + schedule.uid() % 10_000 + "/1: " + Integer.toHexString(schedule.uid()) + " " + name + "/" + CLASSES + "Chore");
+                call.say("  JOB #u0a" + schedule.uid() % 10_000
+                        + "/1: " + Integer.toHexString(schedule.uid()) + " " + name + "/" + CLASSES
+                        + "Chore");
             }
         });
         return 0;

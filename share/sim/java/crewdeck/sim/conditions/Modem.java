@@ -17,7 +17,8 @@ import java.util.regex.Pattern;
 /** The emulator's modem: registration, signal, calls and text messages. */
 public final class Modem extends Service {
     private static final class State implements Serializable {
-        final Map<String, String> registration = new HashMap<>(Map.of("voice", "home", "data", "home"));
+        final Map<String, String> registration =
+                new HashMap<>(Map.of("voice", "home", "data", "home"));
         String caller = "";
         int callState;
         final List<String> arrivals = new ArrayList<>();
@@ -55,15 +56,21 @@ public final class Modem extends Service {
 
     private synchronized String enrol(String service, String text) throws Refusal {
         if (!text.matches("unregistered|home|roaming|searching|denied|off|on")) {
-            throw new Refusal("bad GSM " + service + " state name, try 'help gsm " + service + "' for list of valid values");
+            throw new Refusal("bad GSM " + service + " state name, try 'help gsm " + service
+                    + "' for list of valid values");
         }
-        state.registration.put(service, text.equals("on") ? "home" : text.equals("off") ? "unregistered" : text);
-        phone.service(Network.class).setRegistered(state.registration.get("data").matches("home|roaming"));
+        state.registration.put(service,
+                text.equals("on")            ? "home"
+                        : text.equals("off") ? "unregistered"
+                                             : text);
+        phone.service(Network.class)
+                .setRegistered(state.registration.get("data").matches("home|roaming"));
         return "";
     }
 
     private synchronized String status() {
-        return "gsm voice state: " + state.registration.get("voice") + "\ngsm data state:  " + state.registration.get("data");
+        return "gsm voice state: " + state.registration.get("voice")
+                + "\ngsm data state:  " + state.registration.get("data");
     }
 
     private synchronized String ring(String number) throws Refusal {
@@ -96,7 +103,8 @@ public final class Modem extends Service {
                 throw new Refusal("badly formatted text");
             }
             char letter = escape.length() > 1 ? (char) Integer.parseInt(escape.substring(1), 16)
-                    : escape.equals("n") ? '\n' : '\\';
+                    : escape.equals("n")      ? '\n'
+                                              : '\\';
             escapes.appendReplacement(plain, Matcher.quoteReplacement(String.valueOf(letter)));
         }
         state.lastText = escapes.appendTail(plain).toString();
@@ -106,13 +114,15 @@ public final class Modem extends Service {
 
     private synchronized int dumpCalls(Call call) {
         return call.say("last known state:\n  Phone Id=0\n    mCallState=" + state.callState
-                + "\n    mRingingCallState=0\n    mCallIncomingNumber=" + (state.callState == 0 ? "" : state.caller));
+                + "\n    mRingingCallState=0\n    mCallIncomingNumber="
+                + (state.callState == 0 ? "" : state.caller));
     }
 
     private synchronized int dumpMessages(Call call) {
         call.say("GsmInboundSmsHandler extends StateMachine:");
         for (int i = 0; i < state.arrivals.size(); i++) {
-            call.say("   rec[" + i + "]: time=" + state.arrivals.get(i) + " processed=DeliveringState org=DeliveringState "
+            call.say("   rec[" + i + "]: time=" + state.arrivals.get(i)
+                    + " processed=DeliveringState org=DeliveringState "
                     + "dest=<null> what=" + (phone.api() >= 31 ? "EVENT_NEW_SMS" : "1(0x1)"));
         }
         return 0;

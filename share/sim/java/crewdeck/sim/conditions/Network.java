@@ -32,9 +32,7 @@ public final class Network extends Service {
     /** A connected link. It gets a new id each time that it comes up. */
     record Agent(Link link, int id, boolean metered) {}
 
-    private static final class Saved implements Serializable {
-        boolean wifiMetered;
-    }
+    private static final class Saved implements Serializable { boolean wifiMetered; }
 
     private static final long SWITCH_MS = 1500;
     private static final String WIFI_OFF_FOR_AIRPLANE = "3";

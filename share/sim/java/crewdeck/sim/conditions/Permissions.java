@@ -39,30 +39,40 @@ public final class Permissions extends Service {
             if (change != Packages.Change.REPLACED) {
                 decisions.remove(app.name());
             }
-            if (app.granted() && (change == Packages.Change.ADDED || change == Packages.Change.REPLACED)) {
+            if (app.granted()
+                    && (change == Packages.Change.ADDED || change == Packages.Change.REPLACED)) {
                 runtime(app).forEach(name -> of(app).put(name, true));
             }
         });
     }
 
     private static List<String> runtime(Installed app) {
-        return app.manifest().permissions().stream().filter(name -> name.matches(DANGEROUS)).toList();
+        return app.manifest()
+                .permissions()
+                .stream()
+                .filter(name -> name.matches(DANGEROUS))
+                .toList();
     }
 
     private Map<String, Boolean> of(Installed app) {
         return decisions.computeIfAbsent(app.name(), name -> new ConcurrentHashMap<>());
     }
 
-    /** Like some real images, this accepts a permission that the app never asked for, and does nothing. */
+    /**
+     * Like some real images, this accepts a permission that the app never asked for, and does
+     * nothing.
+     */
     private int decide(Call call, boolean granted) {
         String name = call.nextArgRequired();
         String permission = call.nextArgRequired();
-        Installed app = packages.find(name).orElseThrow(() -> new IllegalArgumentException("Unknown package: " + name));
+        Installed app = packages.find(name).orElseThrow(
+                () -> new IllegalArgumentException("Unknown package: " + name));
         if (!permission.matches(DANGEROUS)) {
             throw new SecurityException("Permission " + permission + " requested by " + name
                     + " is not a changeable permission type");
         }
-        if (runtime(app).contains(permission) && Boolean.TRUE.equals(of(app).put(permission, granted)) && !granted) {
+        if (runtime(app).contains(permission)
+                && Boolean.TRUE.equals(of(app).put(permission, granted)) && !granted) {
             Processes processes = phone.service(Processes.class);
             processes.find(name).ifPresent(process -> processes.kill(process.pid(), 9));
         }

@@ -66,7 +66,8 @@ public final class Power extends Service {
     }
 
     private synchronized int setSaver(Call call) {
-        settings.put(Table.GLOBAL, "low_power", call.nextArgRequired().equals("1") && !powered() ? "1" : "0");
+        settings.put(Table.GLOBAL, "low_power",
+                call.nextArgRequired().equals("1") && !powered() ? "1" : "0");
         return 0;
     }
 
@@ -101,7 +102,8 @@ public final class Power extends Service {
         }
         if (words.matches("force-idle( deep)?")) {
             state.idle = state.dozeEnabled;
-            return call.say(state.idle ? "Now forced in to deep idle mode" : "Unable to go deep idle; not enabled");
+            return call.say(state.idle ? "Now forced in to deep idle mode"
+                                       : "Unable to go deep idle; not enabled");
         }
         if (words.equals("unforce")) {
             state.idle = false;
@@ -110,6 +112,7 @@ public final class Power extends Service {
         if (words.equals("get deep")) {
             return call.say(state.idle ? "IDLE" : "ACTIVE");
         }
-        return call.say(words.equals("enabled deep") ? (state.dozeEnabled ? "1" : "0") : "Unknown command: " + words);
+        return call.say(words.equals("enabled deep") ? (state.dozeEnabled ? "1" : "0")
+                                                     : "Unknown command: " + words);
     }
 }

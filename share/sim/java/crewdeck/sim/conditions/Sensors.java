@@ -19,10 +19,11 @@ import java.util.Map;
 /** The emulator's sensors and its GPS. */
 public final class Sensors extends Service {
     private static final class State implements Serializable {
-        final Map<String, float[]> values = new HashMap<>(Map.of("acceleration", new float[] {0, 9.77622f, 0.812345f},
-                "gyroscope", new float[3], "magnetic-field", new float[] {0, 5.9f, -48.4f}, "orientation", new float[3],
-                "temperature", new float[1], "proximity", new float[] {1}, "light", new float[1],
-                "pressure", new float[] {1013.25f}, "humidity", new float[1]));
+        final Map<String, float[]> values = new HashMap<>(Map.of("acceleration",
+                new float[] {0, 9.77622f, 0.812345f}, "gyroscope", new float[3], "magnetic-field",
+                new float[] {0, 5.9f, -48.4f}, "orientation", new float[3], "temperature",
+                new float[1], "proximity", new float[] {1}, "light", new float[1], "pressure",
+                new float[] {1013.25f}, "humidity", new float[1]));
         boolean appListens;
         String lastFix = "null";
         final List<String> sent = new ArrayList<>();
@@ -47,13 +48,15 @@ public final class Sensors extends Service {
         if (phone.api() >= 31) {
             registry.cmd("location", "is-location-enabled", call -> call.say(enabled()));
             registry.cmd("location", "set-location-enabled", call -> {
-                settings.put(Table.SECURE, "location_mode", Boolean.parseBoolean(call.nextArgRequired()) ? "3" : "0");
+                settings.put(Table.SECURE, "location_mode",
+                        Boolean.parseBoolean(call.nextArgRequired()) ? "3" : "0");
                 return 0;
             });
         }
         // Before API 31 a write to this setting adds a provider with "+" or removes one with "-".
         settings.onChange((table, name, value) -> {
-            if (name.equals("location_providers_allowed") && value != null && value.matches("[-+].*")) {
+            if (name.equals("location_providers_allowed") && value != null
+                    && value.matches("[-+].*")) {
                 settings.put(table, name, value.startsWith("+") ? value.substring(1) : "");
             }
         });
@@ -66,7 +69,8 @@ public final class Sensors extends Service {
 
     private float[] values(String name) throws Refusal {
         if (!state.values.containsKey(name)) {
-            throw new Refusal("unknown sensor name: " + name + ", run 'sensor status' to get available sensors.");
+            throw new Refusal("unknown sensor name: " + name
+                    + ", run 'sensor status' to get available sensors.");
         }
         return state.values.get(name);
     }
@@ -74,7 +78,10 @@ public final class Sensors extends Service {
     private synchronized String get(String name) throws Refusal {
         List<String> parts = new ArrayList<>();
         for (float value : values(name)) {
-            parts.add(new BigDecimal(value).round(new MathContext(6)).stripTrailingZeros().toPlainString());
+            parts.add(new BigDecimal(value)
+                              .round(new MathContext(6))
+                              .stripTrailingZeros()
+                              .toPlainString());
         }
         return name + " = " + String.join(":", parts);
     }
@@ -105,7 +112,8 @@ public final class Sensors extends Service {
     }
 
     private synchronized int dump(Call call) {
-        return call.say("Location Manager State:\n  Location Providers:\n    gps provider:\n      last location="
+        return call.say(
+                "Location Manager State:\n  Location Providers:\n    gps provider:\n      last location="
                 + state.lastFix + "\n      enabled=" + enabled());
     }
 

@@ -47,11 +47,13 @@ public final class Shaping extends Service {
 
     @Override
     protected void register(Registry registry) {
-        registry.command("tc", call -> {
-            synchronized (interfaces) {
-                return tc(call);
-            }
-        });
+        registry.command("tc", this::guardedTc);
+    }
+
+    private int guardedTc(Call call) {
+        synchronized (interfaces) {
+            return tc(call);
+        }
     }
 
     private int tc(Call call) {
@@ -80,7 +82,8 @@ public final class Shaping extends Service {
             case "qdisc del":
                 return delete(call, device, words);
             default:
-                return action.matches("filter (add|del|show)") ? filter(call, action, device, words) : notSimulated(call);
+                return action.matches("filter (add|del|show)") ? filter(call, action, device, words)
+                                                               : notSimulated(call);
         }
     }
 
@@ -161,7 +164,8 @@ public final class Shaping extends Service {
         if (netem == null) {
             call.say("qdisc pfifo_fast 0: " + dev + "root refcnt 2 bands 3");
         } else {
-            String loss = BigDecimal.valueOf(netem.lossPercent()).stripTrailingZeros().toPlainString();
+            String loss =
+                    BigDecimal.valueOf(netem.lossPercent()).stripTrailingZeros().toPlainString();
             call.say("qdisc netem 1: " + dev + "root refcnt 2 limit 1000"
                     + (netem.delayMs() > 0 ? " delay " + time(netem.delayMs()) : "")
                     + (netem.lossPercent() > 0 ? " loss " + loss + "%" : ""));

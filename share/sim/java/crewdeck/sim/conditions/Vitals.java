@@ -16,10 +16,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What a running app tells of itself. The figures are fixed, since nothing is drawn or allocated. */
+/**
+ * What a running app tells of itself. The figures are fixed, since nothing is drawn or allocated.
+ */
 public final class Vitals extends Service {
-    private static final Map<String, Integer> TRIM_LEVELS = Map.of("RUNNING_MODERATE", 5, "RUNNING_LOW", 10,
-            "RUNNING_CRITICAL", 15, "HIDDEN", 20, "BACKGROUND", 40, "MODERATE", 60, "COMPLETE", 80);
+    private static final Map<String, Integer> TRIM_LEVELS =
+            Map.of("RUNNING_MODERATE", 5, "RUNNING_LOW", 10, "RUNNING_CRITICAL", 15, "HIDDEN", 20,
+                    "BACKGROUND", 40, "MODERATE", 60, "COMPLETE", 80);
 
     private final Processes processes = phone.service(Processes.class);
     private final Map<Integer, Integer> trimmed = new ConcurrentHashMap<>();
@@ -30,8 +33,13 @@ public final class Vitals extends Service {
 
     @Override
     protected void register(Registry registry) {
-        registry.dumpsys("gfxinfo", call -> dump(call, "Applications Graphics Acceleration Info:", "Graphics info for", frames()));
-        registry.dumpsys("meminfo", call -> dump(call, "Applications Memory Usage (in Kilobytes):", "MEMINFO in", memory()));
+        registry.dumpsys("gfxinfo",
+                call
+                -> dump(call, "Applications Graphics Acceleration Info:", "Graphics info for",
+                        frames()));
+        registry.dumpsys("meminfo",
+                call
+                -> dump(call, "Applications Memory Usage (in Kilobytes):", "MEMINFO in", memory()));
         registry.cmd("activity", "send-trim-memory", this::trim);
         registry.cmd("activity", "dumpheap", this::dumpHeap);
     }
@@ -40,9 +48,11 @@ public final class Vitals extends Service {
         String name = String.valueOf(call.nextArg());
         long uptime = phone.service(Kernel.class).uptimeMs();
         return call.say(processes.find(name)
-                .map(process -> title + "\nUptime: " + uptime + " Realtime: " + uptime + "\n\n** " + heading + " pid "
-                        + process.pid() + " [" + name + "] **\n" + body)
-                .orElse("No process found for: " + name));
+                                .map(process
+                                        -> title + "\nUptime: " + uptime + " Realtime: " + uptime
+                                                + "\n\n** " + heading + " pid " + process.pid()
+                                                + " [" + name + "] **\n" + body)
+                                .orElse("No process found for: " + name));
     }
 
     private static String frames() {
@@ -53,13 +63,17 @@ public final class Vitals extends Service {
     private String memory() {
         return " App Summary\n                       Pss(KB)\n                        ------\n"
                 + "           Java Heap:     4000\n         Native Heap:     8000\n            Graphics:        0\n \n"
-                + (phone.api() >= 30 ? "           TOTAL PSS:    20000            TOTAL RSS:    90000" : "               TOTAL:    20000")
+                + (phone.api() >= 30
+                                ? "           TOTAL PSS:    20000            TOTAL RSS:    90000"
+                                : "               TOTAL:    20000")
                 + "       TOTAL SWAP PSS:        0\n \n Objects\n               Views:       10         ViewRootImpl:        1\n"
                 + "         AppContexts:        3           Activities:        1";
     }
 
     private int pidOf(String name) {
-        return processes.find(name).orElseThrow(() -> new IllegalArgumentException("Unknown process: " + name)).pid();
+        return processes.find(name)
+                .orElseThrow(() -> new IllegalArgumentException("Unknown process: " + name))
+                .pid();
     }
 
     private int trim(Call call) {
@@ -70,10 +84,13 @@ public final class Vitals extends Service {
         }
         int level = TRIM_LEVELS.get(word);
         if (trimmed.getOrDefault(pidOf(name), 0) >= level) {
-            throw new IllegalArgumentException("Unable to set a higher trim level than current level");
+            throw new IllegalArgumentException(
+                    "Unable to set a higher trim level than current level");
         }
-        if (level >= TRIM_LEVELS.get("HIDDEN") && phone.service(Activities.class).foreground().equals(Optional.of(name))) {
-            throw new IllegalArgumentException("Unable to set a background trim level on a foreground process");
+        if (level >= TRIM_LEVELS.get("HIDDEN")
+                && phone.service(Activities.class).foreground().equals(Optional.of(name))) {
+            throw new IllegalArgumentException(
+                    "Unable to set a background trim level on a foreground process");
         }
         trimmed.put(pidOf(name), level);
         return 0;
@@ -88,11 +105,15 @@ public final class Vitals extends Service {
             call.say("File: " + file);
         }
         pidOf(name);
-        boolean debuggable = phone.service(Packages.class).find(name).filter(app -> app.manifest().debuggable()).isPresent();
+        boolean debuggable = phone.service(Packages.class)
+                                     .find(name)
+                                     .filter(app -> app.manifest().debuggable())
+                                     .isPresent();
         if (!debuggable && !(phone.machine.emulated() && phone.image.debuggable())) {
             throw new SecurityException("Process not debuggable: " + name);
         }
-        Files.write(path, "JAVA PROFILE 1.0.3\0\0\0\0\4\0\0\0\0\0\0\0\0".getBytes(StandardCharsets.US_ASCII));
+        Files.write(path,
+                "JAVA PROFILE 1.0.3\0\0\0\0\4\0\0\0\0\0\0\0\0".getBytes(StandardCharsets.US_ASCII));
         return phone.api() >= 29 ? call.say("Waiting for dump to finish...") : 0;
     }
 }

@@ -21,7 +21,8 @@ public final class Wake extends BroadcastReceiver {
         for (int i = 0; i < intent.getIntExtra("alarms", 0); i++) {
             PendingIntent wake = PendingIntent.getBroadcast(
                     context, i, new Intent(context, Wake.class), PendingIntent.FLAG_IMMUTABLE);
-            long first = SystemClock.elapsedRealtime() + (long) ((1 + Math.random()) * ALARM_PERIOD_MS / 2);
+            long first = SystemClock.elapsedRealtime()
+                    + (long) ((1 + Math.random()) * ALARM_PERIOD_MS / 2);
             alarms.setRepeating(AlarmManager.ELAPSED_REALTIME_WAKEUP, first, ALARM_PERIOD_MS, wake);
         }
         if (intent.getBooleanExtra("job", false)) {
