@@ -241,8 +241,9 @@ judge_creations(struct cd_rule *rule, const struct cd_group *group)
 
 	for (size_t i = 1; i < group->count; i++) {
 		const struct cd_request *again = group->requests[i];
+		bool one_key = first->key.len && cd_span_equal(first->key, again->key); /* dupSuccess's */
 
-		if (!first->body_hash.len || compare_answers(group->arena, first, again) != TWICE)
+		if (!first->body_hash.len || one_key || compare_answers(group->arena, first, again) != TWICE)
 			continue;
 		cd_report_requests(rule, CD_SHOWN(first, again), NULL,
 		    "%.*s %.*s %.*s was stored twice with the same content", CD_SPAN(first->device),

@@ -32,6 +32,14 @@ publish(struct cd_player *player, const char *name, const char *text)
 	cd_lanes_notify();
 }
 
+static const char *
+proxy_origin(const struct cd_player *player, struct cd_arena *arena)
+{
+	int port = player->seat->port; /* a dry run has none */
+
+	return port ? cd_format(arena, "http://127.0.0.1:%d", port) : "http://127.0.0.1:PROXY_PORT";
+}
+
 /* The server's URL with the player's own port on the proxy in place of its host. */
 static const char *
 proxied_url(const struct cd_player *player, struct cd_arena *arena)
@@ -39,7 +47,7 @@ proxied_url(const struct cd_player *player, struct cd_arena *arena)
 	const char *url = player->trial->rig->server.url;
 	const char *path = url ? strchr(strstr(url, "://") + 3, '/') : NULL;
 
-	return url ? cd_format(arena, "http://127.0.0.1:%d%s", player->seat->port, path ? path : "")
+	return url ? cd_format(arena, "%s%s", proxy_origin(player, arena), path ? path : "")
 	           : NULL;
 }
 
@@ -137,7 +145,7 @@ run_on_host(struct cd_player *player, const struct cd_scenario_action *action, s
 			add_expanded(player, &env, NULL, CD_LIST("CD_SERVER={proxy}"), false);
 		cd_list_add_all(job->arena, &env,
 		    rig->scenario->clients
-		        ? CD_LIST(cd_fmt(job, "http_proxy=http://127.0.0.1:%d", player->seat->port),
+		        ? CD_LIST(cd_fmt(job, "http_proxy=%s", proxy_origin(player, job->arena)),
 		              "HTTP_PROXY", "no_proxy", "NO_PROXY")
 		        : CD_LIST(cd_fmt(job, "ANDROID_SERIAL=%s", player->seat->name)));
 		add_expanded(player, &env, NULL, action->env.items, false);

@@ -8,7 +8,9 @@
 static bool
 ask(struct cd_rig *rig, const char *const *argv, struct cd_ran *ran)
 {
-	return cd_lane_run(&rig->main, CD_OUR_TOOL, (struct cd_command){ argv }, CD_FOREVER, ran) &&
+	struct cd_command command = { argv, .in = CD_STDIO_PIPE };
+
+	return cd_lane_run(&rig->main, CD_OUR_TOOL, command, CD_FOREVER, ran) &&
 	    (!ran->status ||
 	        cd_fail_as(&rig->main.job, cd_ran_record(ran, "error"), argv[0], ran->status));
 }

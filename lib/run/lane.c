@@ -240,6 +240,7 @@ cd_lane_run(struct cd_lane *lane, enum cd_program program, struct cd_command com
 	command.own_session = true;
 	if (!cd_lane_wait(lane, -1, 0, NULL) || !cd_spawn(&lane->job, &command, &child))
 		return false;
+	cd_close(&child.in);
 
 	struct cd_lines lines = { .fd = child.out, .name = command.argv[0], .limit = 256 * CD_MIB };
 	pid_t group = child.pid;
