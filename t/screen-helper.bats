@@ -50,6 +50,19 @@ helper_is_gone() {
 	same "$(inputs | wc -l)" 1
 }
 
+@test "a helper of another version is replaced" {
+	cd-helper start
+	cd-helper release
+	# shellcheck disable=SC2016 # for the phone's shell
+	run -0 on_phone '(CLASSPATH=$(echo /data/local/tmp/crewdeck-helper-*.apk) setsid nohup app_process / \
+		dev.crewdeck.helper.android.Main 0.0.0 60000 2>/dev/null </dev/null &) | head -n 1'
+	same "$output" ready
+	simctl "$SERIAL" history >/dev/null
+	run -0 cd-screen
+	same "$(field screen .via)" helper
+	simctl "$SERIAL" history | grep '^run app_process'
+}
+
 @test "several tools share the helper, even as it starts" {
 	open home
 	cd-helper release
@@ -105,6 +118,17 @@ helper_is_gone() {
 	same "$(of 'Picked 12' .id)" picked
 }
 
+@test "a tree that is not the focused window's is read again, said to be so, and proves no absence" {
+	cd-helper release
+	export CD_HELPER=off
+	sim_fault reply '^dumpsys window' --value '  mCurrentFocus=Window{1a u0 org.other/org.other.Main}'
+	simctl "$SERIAL" history >/dev/null
+	run -0 cd-screen -H
+	has "$output" '! the focused window is missing from this read'
+	same "$(simctl "$SERIAL" history | grep -c '^run uiautomator')" 2
+	fails_with 3 unread cd-assert Zebra --absent --wait 0
+}
+
 @test "the fallback's picture is of the active display, whole or not at all" {
 	cd "$BATS_TEST_TMPDIR"
 	open home
@@ -139,9 +163,7 @@ helper_is_gone() {
 	has "$message" 'has no Settings'
 }
 
-@test "an APK is installed and launched, and an app that dies as it starts exits 1" {
-	run -0 cd-launch "$SHARE/sample/notes.apk"
-	same "$(field launch '[.package, .installed]') $(of Send .id)" '["dev.crewdeck.notes",true] send'
+@test "an app that dies as it starts, or is not there, exits 1" {
 	simctl "$SERIAL" app "$FIXTURES/ui/dying.xml"
 	run -1 cd-launch org.dying
 	has "$(field crash .exception)" 'no database'

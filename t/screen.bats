@@ -5,6 +5,7 @@ load lib/screens
 setup_file() {
 	sim_start
 	sim_boot
+	[ -z "${CD_TEST_REAL-}" ] || return 0
 	install_app
 	simctl "$SERIAL" system-ui on
 }
@@ -292,4 +293,17 @@ setup_file() {
 	run -0 cd-shot a.png
 	cd-env rotate 0
 	same "$turned $code $(field shot '[.width, .screenWidth]')" '5 stale_ref [1000,2340]'
+}
+
+# bats test_tags=real
+@test "an APK is installed and launched, and a note is typed, sent and seen" {
+	run -0 cd-launch "$SHARE/sample/notes.apk"
+	same "$(field launch '[.package, .installed, .via]')" '["dev.crewdeck.notes",true,"helper"]'
+	local send
+	send=$(of Send .ref)
+	cd-type --into 'New note' 'Café 日本 🙂'
+	cd-tap "$send"
+	cd-assert --id note --value 'Café 日本 🙂'
+	run -0 cd-shot "$BATS_TEST_TMPDIR/notes.jpg"
+	same "$(field shot .black)" null
 }

@@ -144,7 +144,7 @@ aim(const struct cd_tree *tree, const struct cd_node *node, struct covers *sure,
 	if (cd_rect_empty(own))
 		own = whole = cd_rect_overlap(node->bounds, cd_tree_rect(tree));
 	/* The rest of a backdrop is no stand-in for a label on it. */
-	if (cd_rect_area(whole) >= cd_rect_area(cd_tree_rect(tree)) / 2)
+	if (cd_is_backdrop(tree, target))
 		whole = own;
 	sure->count = 0;
 	add_windows_above(sure, tree, node->window, whole);

@@ -92,12 +92,10 @@ cd_node_element(struct cd_arena *arena, const struct cd_node *node)
 	return element;
 }
 
-/* A backdrop that takes taps, such as a screen that hides the keyboard, is nobody's button. */
 static bool
 absorbs(const struct cd_tree *tree, const struct cd_element *control, const struct cd_node *label)
 {
-	return control->role >= CD_ROLE_BUTTON &&
-	    cd_rect_area(control->node->bounds) < cd_rect_area(cd_tree_rect(tree)) / 2 &&
+	return control->role >= CD_ROLE_BUTTON && !cd_is_backdrop(tree, control->node) &&
 	    cd_rect_holds(control->node->bounds, cd_rect_centre(label->bounds));
 }
 

@@ -253,7 +253,7 @@ cd_present(struct cd_job *job, struct cd_outline *outline, const struct cd_view 
 static const char *
 node_text(struct cd_arena *arena, const struct cd_node *node, int ref)
 {
-	const char *names[] = { "", "desc ", "hint ", "#", "state ", "error " };
+	const char *names[] = { "", "desc ", "hint ", "id ", "state ", "error " };
 	const char *values[] = { node->text, node->description, node->hint, cd_node_short_id(node),
 		node->state, node->error };
 	/* By bit; a word that starts with "!" is written when its bit is clear. */

@@ -118,7 +118,7 @@ control_of(const struct cd_tree *tree, const struct cd_node *node)
 {
 	const struct cd_node *target = cd_tap_target(node);
 
-	return cd_rect_area(target->bounds) < cd_rect_area(cd_tree_rect(tree)) / 2 ? target : node;
+	return cd_is_backdrop(tree, target) ? node : target;
 }
 
 static bool

@@ -115,6 +115,12 @@ cd_node_shown(const struct cd_tree *tree, const struct cd_node *node)
 }
 
 bool
+cd_is_backdrop(const struct cd_tree *tree, const struct cd_node *node)
+{
+	return cd_rect_area(node->bounds) >= cd_rect_area(cd_tree_rect(tree)) / 3;
+}
+
+bool
 cd_node_within(const struct cd_node *node, const struct cd_node *ancestor)
 {
 	return node >= ancestor && node < ancestor->end;

@@ -112,6 +112,9 @@ int cd_tree_dp(const struct cd_tree *tree, int dp);
 
 /* Whether a toast, or some part of the node's bounds, is on the screen. It may be covered. */
 bool cd_node_shown(const struct cd_tree *tree, const struct cd_node *node);
+/* Whether it is too large to be one control, though it may take taps: a map, a scrim, or a page
+ * that hides the keyboard. What is on it stands for itself. */
+bool cd_is_backdrop(const struct cd_tree *tree, const struct cd_node *node);
 /* Whether `node` is `ancestor` or beneath it. */
 bool cd_node_within(const struct cd_node *node, const struct cd_node *ancestor);
 /* The node itself or its nearest ancestor with any of these flags, or NULL. */

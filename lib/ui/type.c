@@ -156,9 +156,10 @@ type_and_check(struct cd_job *job, struct cd_ui *ui, const struct plan *plan, st
 	const struct cd_typing *typing = plan->typing;
 	bool by_keys = cd_typable_by_keys(typing->text);
 	bool may_paste = !typing->secret && !plan->hidden;
-	/* Setting the text replaces all of it, and a password's old value cannot be read. */
+	/* Setting the text replaces all of it, and of a password neither the old value nor the new
+	 * can be read. */
 	bool may_set = ui->path == CD_UI_HELPER &&
-	    (!plan->hidden || typing->clear || (!by_keys && !*plan->field->text));
+	    (!plan->hidden || (!by_keys && (typing->clear || !*plan->field->text)));
 	const struct cd_node *field = plan->field;
 
 	if (!may_set && !by_keys && ui->path == CD_UI_HELPER)

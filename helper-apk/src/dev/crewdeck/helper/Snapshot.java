@@ -71,8 +71,7 @@ final class Snapshot {
         body.text(node.text).text(node.description).text(node.hint);
         body.text(node.error).text(node.state);
         addCharacters(node);
-        if (node.is(Node.FOCUSED) && node.is(Node.EDITABLE)
-                && (focusedField == null || window.focused)) {
+        if (node.is(Node.FOCUSED) && isField(node) && (focusedField == null || window.focused)) {
             focusedField = node;
         }
         // A WebView may mark content invisible that is plainly on the screen.
@@ -83,6 +82,10 @@ final class Snapshot {
                 addNode(window, child, depth + 1, web);
             }
         }
+    }
+
+    private static boolean isField(Node node) {
+        return node.is(Node.EDITABLE) || String.valueOf(node.className).endsWith("EditText");
     }
 
     private void addCharacters(Node node) {
