@@ -135,6 +135,8 @@ shrink_size(struct cd_hunter *hunter)
 	bool fails = false;
 
 	cd_attempt_narrow(&hunter->survey, &least);
+	/* An app that sends in the background makes a write look a round later than it is. */
+	least.rounds -= least.rounds > 1;
 	for (smaller.rounds = least.rounds; !fails && smaller.rounds < hunter->best.attempt.rounds;
 	     smaller.rounds += smaller.rounds < 4 ? 1 : smaller.rounds)
 		if (!cd_hunter_repeats(hunter, &smaller, PROOFS, &fails))
