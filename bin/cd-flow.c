@@ -13,11 +13,12 @@ struct args {
 static bool
 check_files(struct cd_job *job, const struct args *args)
 {
-	struct cd_loader loader = { job, { job->arena }, .compiles_scripts = true };
+	struct cd_loader loader = cd_loader(job);
 
+	loader.compiles_scripts = true;
 	cd_load_everything(&loader, &args->choice);
 	cd_script_checker_free(loader.checker);
-	return cd_problems_report(job, &loader.problems) &&
+	return cd_loader_report(job, &loader) &&
 	    cd_emit(job, "checked", CD_INT("flows", loader.flow_count),
 	        CD_TEXT(cd_fmt(job, "OK: %zu checked", loader.flow_count)));
 }
@@ -27,7 +28,7 @@ prepare(struct cd_job *job, void *parsed)
 {
 	struct args *args = parsed;
 	struct cd_suite *suite = &args->suite;
-	struct cd_loader loader = { job, { job->arena } };
+	struct cd_loader loader = cd_loader(job);
 
 	if (args->check)
 		return true;
@@ -39,7 +40,7 @@ prepare(struct cd_job *job, void *parsed)
 	if (!suite->settings.debug_dir)
 		suite->settings.debug_dir = suite->settings.output_dir;
 	suite->splits = args->split;
-	return cd_problems_report(job, &loader.problems) &&
+	return cd_loader_report(job, &loader) &&
 	    (!args->share || cd_suite_take_share(job, suite, args->share)) &&
 	    cd_flow_report_choose(job, args->format, &suite->report) &&
 	    cd_suite_variables(job, suite, args->env, args->secrets) &&

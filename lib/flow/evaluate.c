@@ -22,7 +22,7 @@ evaluate_children(struct cd_runner *run, struct cd_yaml *parent, const struct cd
 		if (element && copy->key &&
 		    !cd_script_expand(run->job, &run->scripts, copy->key, &copy->key))
 			return false;
-		if (!field->late && !evaluate_value(run, field, copy))
+		if (field && !field->late && !evaluate_value(run, field, copy))
 			return false;
 	}
 	return true;
@@ -77,6 +77,14 @@ cd_arg_number(const struct cd_yaml *args, const char *key, double otherwise)
 	double number;
 
 	return text && cd_flow_parse_number(text, &number) ? number : otherwise;
+}
+
+int64_t
+cd_arg_timeout(const struct cd_yaml *args, int64_t otherwise)
+{
+	double ms = cd_arg_number(args, "timeout", -1);
+
+	return ms < 0 ? otherwise : (int64_t)ms;
 }
 
 static bool

@@ -1,6 +1,6 @@
 /* What someone needs to know when a step has failed. */
-#include "device/crash.h"
 #include "flow/lookup.h"
+#include "flow/mask.h"
 #include "ui/outline.h"
 #include "ui/shot.h"
 
@@ -25,18 +25,6 @@ cd_runner_debug_file(struct cd_runner *run, const char *ending, const char **pat
 		return cd_state_prepare(job, cd_fmt(job, "failures/%s", name), path);
 	*path = cd_fmt(job, "%s/%s", folder, name);
 	return cd_make_dirs(job, folder, 0777);
-}
-
-/* Before the outline is made, since that cuts and escapes text. */
-static void
-mask_tree(const struct cd_runner *run, struct cd_tree *tree)
-{
-	for (struct cd_node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
-		const char **texts[] = { &node->text, &node->description, &node->hint, &node->error,
-			&node->state };
-		for (size_t i = 0; i < CD_COUNT(texts); i++)
-			*texts[i] = cd_runner_mask(run, *texts[i]);
-	}
 }
 
 static void
@@ -68,7 +56,7 @@ ask_device(struct cd_runner *run, struct evidence *evidence)
 	if (!cd_ui_read(job, ui, 0, &tree))
 		return;
 	int64_t flow_began = tree.clock - (cd_now() - run->started);
-	mask_tree(run, &tree);
+	tree = cd_mask_tree(run->secrets, job->arena, &tree);
 	struct cd_outline outline = cd_outline(job->arena, &tree);
 	evidence->outline = cd_runner_mask(run, cd_outline_text(job->arena, &outline));
 	if (run->wanted)
@@ -130,10 +118,6 @@ cd_runner_explain(struct cd_runner *run, const char *description)
 	    CD_STRS("nearest", evidence.nearest.items), CD_STR("advice", evidence.advice),
 	    CD_STR("outline", evidence.outline), CD_STR("screenshot", evidence.screenshot),
 	    CD_TEXT(run->failure_text));
-	for (size_t i = 0; i < evidence.crashes.count; i++) {
-		struct cd_crash *crash = &evidence.crashes.items[i];
-		crash->exception = cd_runner_mask(run, crash->exception);
-		crash->cause = cd_runner_mask(run, crash->cause);
-		cd_crash_emit(job, crash);
-	}
+	for (size_t i = 0; i < evidence.crashes.count; i++)
+		cd_masked_crash_emit(job, run->secrets, evidence.crashes.items[i]);
 }

@@ -40,10 +40,10 @@ struct cd_flow {
 	int height; /* the longest chain of includes below it */
 };
 
-/* Start with { .job = job, .problems.arena = job->arena }. */
 struct cd_loader {
 	struct cd_job *job;
 	struct cd_problems problems;
+	struct cd_problems notices; /* what Maestro accepts, but does not do what it seems to */
 	bool compiles_scripts; /* also look for JavaScript syntax errors */
 	struct cd_flow **flows; /* every file read so far, each once */
 	size_t flow_count;
@@ -51,6 +51,8 @@ struct cd_loader {
 	int depth;
 	struct cd_script_checker *checker;
 };
+
+struct cd_loader cd_loader(struct cd_job *job);
 
 /* Read a flow and all that it includes. `from` is where it was named. Whatever is wrong goes to
  * the loader's problems, and only a loader with none has flows that may be run. NULL if the file

@@ -18,10 +18,10 @@ static const struct cd_flow_field fields[] = {
 
 enum action { LAUNCH, TAP, TYPE, VERIFY };
 static const struct cd_flow_command actions[] = {
-	[LAUNCH] = { "launch", cd_do_launch, 0, "appId", fields },
-	[TAP] = { "tap", cd_do_tap, CD_FLOW_LOOKS, "text", fields },
-	[TYPE] = { "type", cd_do_fill, CD_FLOW_LOOKS, "typed", fields },
-	[VERIFY] = { "verify", cd_do_assert_visible, CD_FLOW_LOOKS | CD_FLOW_PASSIVE, "text", fields },
+	[LAUNCH] = { "launch", cd_step_launch, 0, "appId", fields },
+	[TAP] = { "tap", cd_step_tap, CD_FLOW_LOOKS, "text", fields },
+	[TYPE] = { "type", cd_step_fill, CD_FLOW_LOOKS, "typed", fields },
+	[VERIFY] = { "verify", cd_step_assert_visible, CD_FLOW_LOOKS | CD_FLOW_PASSIVE, "text", fields },
 };
 
 struct source {

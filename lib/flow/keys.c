@@ -1,7 +1,8 @@
-/* Maestro's names for keys. */
+#include "flow/keys.h"
+
 #include <strings.h>
 
-#include "flow/actions.h"
+#include "core/core.h"
 
 /* clang-format off */
 static const struct {

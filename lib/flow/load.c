@@ -3,6 +3,12 @@
 
 #include "flow/schema.h"
 
+struct cd_loader
+cd_loader(struct cd_job *job)
+{
+	return (struct cd_loader){ job, { job->arena }, { job->arena } };
+}
+
 const char *
 cd_flow_read_text(struct cd_loader *loader, const char *path, struct cd_position from, size_t *len)
 {
@@ -144,6 +150,9 @@ read_documents(struct cd_loader *loader, const struct cd_yaml *documents, struct
 	cd_flow_check_map(loader, header, cd_flow_header_fields, "the header", true, NULL);
 	if (!cd_yaml_get(header, "appId") && !cd_yaml_get(header, "url"))
 		cd_problem(&loader->problems, header->place, "the header needs appId");
+	if (cd_equal(cd_yaml_text(header, "androidWebViewHierarchy"), "devtools"))
+		cd_problem(&loader->notices, cd_yaml_get(header, "androidWebViewHierarchy")->place,
+		    "WebViews are read through the accessibility tree, not through DevTools");
 	flow->on_start = cd_flow_steps(loader, cd_yaml_get(header, "onFlowStart"));
 	flow->on_complete = cd_flow_steps(loader, cd_yaml_get(header, "onFlowComplete"));
 	flow->body = cd_flow_steps(loader, header->next);

@@ -190,8 +190,8 @@ wait_until_gone(struct cd_runner *run, const struct cd_yaml *selector, int64_t u
 static int64_t
 budget_end(const struct cd_runner *run, const struct cd_yaml *args, int64_t budget)
 {
-	if (cd_yaml_get(args, "timeout"))
-		return cd_now() + (int64_t)cd_arg_number(args, "timeout", 0);
+	if (cd_arg_timeout(args, -1) >= 0)
+		return cd_now() + cd_arg_timeout(args, 0);
 	return run->last_interaction + budget;
 }
 
@@ -258,24 +258,24 @@ expect_gone(struct cd_runner *run, const struct cd_yaml *selector, int64_t until
 }
 
 bool
-cd_do_assert_visible(struct cd_runner *run, const struct cd_step *step)
+cd_step_assert_visible(struct cd_runner *run, const struct cd_step *step)
 {
 	return expect(run, step->args, budget_end(run, step->args, run->settings.wait_ms));
 }
 
 bool
-cd_do_assert_not_visible(struct cd_runner *run, const struct cd_step *step)
+cd_step_assert_not_visible(struct cd_runner *run, const struct cd_step *step)
 {
 	return expect_gone(run, step->args, budget_end(run, step->args, run->settings.wait_ms));
 }
 
 bool
-cd_do_wait_until(struct cd_runner *run, const struct cd_step *step)
+cd_step_wait_until(struct cd_runner *run, const struct cd_step *step)
 {
 	const struct cd_yaml *visible = cd_yaml_get(step->args, "visible");
 	const struct cd_yaml *not_visible = cd_yaml_get(step->args, "notVisible");
 	int64_t until =
-	    run->last_interaction + (int64_t)cd_arg_number(step->args, "timeout", run->settings.wait_ms);
+	    run->last_interaction + cd_arg_timeout(step->args, run->settings.wait_ms);
 
 	return (!visible || expect(run, visible, until)) &&
 	    (!not_visible || expect_gone(run, not_visible, until));

@@ -4,6 +4,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "flow/geometry.h"
 #include "flow/runner.h"
 #include "ui/words.h"
 
@@ -213,20 +214,6 @@ keep_related(struct search *search, struct cd_nodes *nodes, enum relation relati
 	nodes->count = kept;
 }
 
-/* Nodes lie in tree order, so their addresses settle ties. */
-static int
-by_position(const void *first, const void *second)
-{
-	const struct cd_node *a = *(const struct cd_node *const *)first;
-	const struct cd_node *b = *(const struct cd_node *const *)second;
-
-	if (a->bounds.top != b->bounds.top)
-		return a->bounds.top < b->bounds.top ? -1 : 1;
-	if (a->bounds.left != b->bounds.left)
-		return a->bounds.left < b->bounds.left ? -1 : 1;
-	return a < b ? -1 : a > b;
-}
-
 static int
 clickable_first(const void *first, const void *second)
 {
@@ -268,18 +255,8 @@ find(struct search *search, const struct cd_yaml *selector, const struct cd_node
 		keep_related(search, &nodes, CONTAINS_DESCENDANT, descendant, scope);
 	if (nodes.count > 1)
 		qsort(nodes.items, nodes.count, sizeof(*nodes.items),
-		    cd_yaml_get(selector, "index") ? by_position : clickable_first);
+		    cd_yaml_get(selector, "index") ? cd_flow_by_position : clickable_first);
 	return at_index(nodes, selector);
-}
-
-double
-cd_flow_visible_part(const struct cd_tree *tree, const struct cd_node *node)
-{
-	int64_t shown = cd_rect_area(cd_rect_overlap(node->bounds, cd_tree_rect(tree)));
-
-	if (node->window->type == CD_WINDOW_TOAST || shown == cd_rect_area(cd_tree_rect(tree)))
-		return 1;
-	return shown ? (double)shown / (double)cd_rect_area(node->bounds) : 0;
 }
 
 bool
@@ -291,7 +268,7 @@ cd_flow_match(struct cd_job *job, const struct cd_tree *tree, const struct cd_ya
 	/* A node counts if a tenth of it is on the screen, or if one of its children counts. */
 	for (size_t i = tree->count; i-- > 0;) {
 		const struct cd_node *node = &tree->nodes[i];
-		search.visible[i] |= cd_flow_visible_part(tree, node) >= 0.1;
+		search.visible[i] |= cd_flow_visible_part(tree, node) >= CD_FLOW_VISIBLE;
 		if (search.visible[i] && node->parent)
 			search.visible[node->parent - tree->nodes] = true;
 	}

@@ -13,7 +13,4 @@ bool cd_flow_match(struct cd_job *job, const struct cd_tree *tree, const struct 
 struct cd_nodes cd_flow_match_plain(
     struct cd_arena *arena, const struct cd_tree *tree, const struct cd_yaml *selector);
 
-/* How much of a node's area is on the screen, from 0 to 1. */
-double cd_flow_visible_part(const struct cd_tree *tree, const struct cd_node *node);
-
 #endif

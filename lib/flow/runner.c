@@ -108,7 +108,7 @@ perform(struct cd_runner *run, struct cd_step *step)
 	run->job->deadline = run->limit;
 	if (!cd_runner_evaluate(run, step->args, step->command->fields, &step->args))
 		return false;
-	int64_t own_ms = (int64_t)cd_arg_number(step->args, "timeout", 0);
+	int64_t own_ms = cd_arg_timeout(step->args, 0);
 	if (own_ms && !(step->command->traits & CD_FLOW_LOOKS))
 		run->limit = earlier(run->limit, cd_now() + own_ms);
 	cd_runner_allow(run, own_ms);
@@ -275,7 +275,7 @@ cd_runner_run(struct cd_runner *run)
 	/* The video of a flow that failed is the one that people want. */
 	job = cd_cleanup_job(outer, ANSWER_MS);
 	run->limit = job.deadline;
-	if (!cd_do_stop_video(run, NULL))
+	if (!cd_step_stop_video(run, NULL))
 		cd_progress(&job, "the video is lost: %s", cd_runner_mask(run, cd_error_message(&job)));
 	cd_buf_free(&run->video.path);
 	run->job = outer;
@@ -306,7 +306,7 @@ holds(struct cd_runner *run, const struct cd_yaml *condition, bool *result)
 }
 
 bool
-cd_do_run_flow(struct cd_runner *run, const struct cd_step *step)
+cd_step_run_flow(struct cd_runner *run, const struct cd_step *step)
 {
 	bool wanted;
 
@@ -329,7 +329,7 @@ repeat_once(struct cd_runner *run, const struct cd_step *step, bool *ran)
 }
 
 bool
-cd_do_repeat(struct cd_runner *run, const struct cd_step *step)
+cd_step_repeat(struct cd_runner *run, const struct cd_step *step)
 {
 	int64_t times = (int64_t)fmax(0, fmin(cd_arg_number(step->args, "times", INT_MAX), INT_MAX));
 	struct cd_arena *lasting = run->job->arena, scratch = { 0 };
@@ -349,7 +349,7 @@ cd_do_repeat(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_retry(struct cd_runner *run, const struct cd_step *step)
+cd_step_retry(struct cd_runner *run, const struct cd_step *step)
 {
 	int retries = (int)fmax(0, fmin(cd_arg_number(step->args, "maxRetries", 1), MAX_RETRIES));
 
@@ -366,7 +366,7 @@ cd_do_retry(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_run_script(struct cd_runner *run, const struct cd_step *step)
+cd_step_run_script(struct cd_runner *run, const struct cd_step *step)
 {
 	const char *file = cd_path_beside(run->job->arena, step->flow->path, cd_yaml_text(step->args, "file"));
 	const char *value;
@@ -384,7 +384,7 @@ cd_do_run_script(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_eval_script(struct cd_runner *run, const struct cd_step *step)
+cd_step_eval_script(struct cd_runner *run, const struct cd_step *step)
 {
 	const char *value;
 
@@ -393,7 +393,7 @@ cd_do_eval_script(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_assert_true(struct cd_runner *run, const struct cd_step *step)
+cd_step_assert_true(struct cd_runner *run, const struct cd_step *step)
 {
 	const char *condition = cd_yaml_text(step->args, "condition"), *value;
 
@@ -404,14 +404,14 @@ cd_do_assert_true(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_ask_ai(struct cd_runner *run, const struct cd_step *step)
+cd_step_ask_ai(struct cd_runner *run, const struct cd_step *step)
 {
 	return cd_fail(run->job, CD_CODE("needs_maestro_cloud", CD_NO), NULL,
 	    "%s needs Maestro's cloud service, which is not used here", step->command->name);
 }
 
 bool
-cd_do_nothing(struct cd_runner *run, const struct cd_step *step)
+cd_step_nothing(struct cd_runner *run, const struct cd_step *step)
 {
 	(void)run, (void)step;
 	return true;

@@ -66,6 +66,8 @@ void cd_runner_allow(struct cd_runner *run, int64_t ms);
 bool cd_runner_sleep(struct cd_runner *run, int64_t ms);
 /* A number among checked and evaluated arguments. */
 double cd_arg_number(const struct cd_yaml *args, const char *key, double otherwise);
+/* Their `timeout`. As in Maestro, a negative one counts as none. */
+int64_t cd_arg_timeout(const struct cd_yaml *args, int64_t otherwise);
 /* A copy of a map that was checked against these fields, with its ${...} evaluated. Commands,
  * files and late fields stay as they are. */
 bool cd_runner_evaluate(struct cd_runner *run, const struct cd_yaml *map,

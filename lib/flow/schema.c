@@ -11,7 +11,7 @@
 const struct cd_flow_field cd_flow_common_fields[] = {
 	{ "label", CD_FLOW_TEXT },
 	{ "optional", CD_FLOW_BOOL },
-	{ "timeout", CD_FLOW_NUMBER },
+	{ "timeout", CD_FLOW_NUMBER, .min = INT_MIN },
 	{ 0 },
 };
 
@@ -295,7 +295,7 @@ check_value(struct cd_loader *loader, const struct cd_flow_field *field,
 
 static void
 refuse_key(struct cd_loader *loader, const struct cd_yaml *member,
-    const struct cd_flow_field *fields, const char *what)
+    const struct cd_flow_field *fields, const char *what, bool lenient)
 {
 	struct cd_list names = { 0 };
 
@@ -304,7 +304,7 @@ refuse_key(struct cd_loader *loader, const struct cd_yaml *member,
 	for (fields = cd_flow_common_fields; fields->name; fields++)
 		cd_list_add(loader->job->arena, &names, fields->name);
 	const char *near = cd_nearest(names.items, member->key);
-	cd_problem(&loader->problems, member->key_place, "%s has no field \"%s\"%s", what, member->key,
+	cd_problem(lenient ? &loader->notices : &loader->problems, member->key_place, "%s has no field \"%s\"%s%s", what, member->key, lenient ? ", which is ignored" : "",
 	    near ? cd_fmt(loader->job, "; did you mean %s?", near) : "");
 }
 
@@ -331,7 +331,7 @@ cd_flow_check_map(struct cd_loader *loader, const struct cd_yaml *map,
 		if (!field && !open)
 			field = cd_flow_field(cd_flow_common_fields, member->key);
 		if (!field && !open)
-			refuse_key(loader, member, fields, what);
+			refuse_key(loader, member, fields, what, step && step->command->traits & CD_FLOW_LENIENT);
 		else if (field && member->kind != CD_YAML_NULL)
 			check_value(loader, field, member, step);
 	}
@@ -342,8 +342,7 @@ cd_flow_check_map(struct cd_loader *loader, const struct cd_yaml *map,
 		return;
 	if (cd_yaml_text(map, "traits"))
 		check_traits(loader, cd_yaml_get(map, "traits"));
-	/* A selector that says nothing would match everything, and so pass silently. */
 	if (loader->problems.count == problems_before && !cd_flow_selects(map) &&
 	    !cd_yaml_get(map, "point"))
-		cd_problem(&loader->problems, map->place, "%s names no element", what);
+		cd_problem(&loader->notices, map->place, "%s names no element, so anything matches", what);
 }

@@ -28,7 +28,7 @@ static const struct {
 };
 
 bool
-cd_step_app(struct cd_runner *run, const struct cd_step *step, const char **package)
+cd_app_of_step(struct cd_runner *run, const struct cd_step *step, const char **package)
 {
 	*package = cd_yaml_text(step->args, "appId");
 	return (*package ||
@@ -125,7 +125,7 @@ start_app(struct cd_runner *run, const struct cd_start *start)
 }
 
 bool
-cd_do_launch(struct cd_runner *run, const struct cd_step *step)
+cd_step_launch(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_job *job = run->job;
 	const struct cd_yaml *permissions = cd_yaml_get(step->args, "permissions");
@@ -134,7 +134,7 @@ cd_do_launch(struct cd_runner *run, const struct cd_step *step)
 	CD_YAML_EACH(argument, cd_yaml_get(step->args, "arguments"))
 		if (!add_extra(job, &start.extras, argument))
 			return false;
-	return cd_step_app(run, step, &start.package) &&
+	return cd_app_of_step(run, step, &start.package) &&
 	    (!cd_yaml_flag(step->args, "clearState", false) || cd_app_clear(job, start.package)) &&
 	    set_permissions(job, start.package, permissions ? cd_yaml_text(permissions, "all") : "allow",
 	        permissions) &&
@@ -152,37 +152,37 @@ absent_is_fine(struct cd_job *job)
 }
 
 bool
-cd_do_stop(struct cd_runner *run, const struct cd_step *step)
+cd_step_stop(struct cd_runner *run, const struct cd_step *step)
 {
 	const char *package;
-	return cd_step_app(run, step, &package) &&
+	return cd_app_of_step(run, step, &package) &&
 	    (cd_app_stop(run->job, package) || absent_is_fine(run->job));
 }
 
 bool
-cd_do_kill(struct cd_runner *run, const struct cd_step *step)
+cd_step_kill(struct cd_runner *run, const struct cd_step *step)
 {
 	const char *package;
-	return cd_step_app(run, step, &package) &&
+	return cd_app_of_step(run, step, &package) &&
 	    (cd_app_kill(run->job, package) || absent_is_fine(run->job));
 }
 
 bool
-cd_do_clear(struct cd_runner *run, const struct cd_step *step)
+cd_step_clear(struct cd_runner *run, const struct cd_step *step)
 {
 	const char *package;
-	return cd_step_app(run, step, &package) &&
+	return cd_app_of_step(run, step, &package) &&
 	    ((cd_app_clear(run->job, package) && set_permissions(run->job, package, "unset", NULL)) ||
 	        absent_is_fine(run->job));
 }
 
 bool
-cd_do_permissions(struct cd_runner *run, const struct cd_step *step)
+cd_step_permissions(struct cd_runner *run, const struct cd_step *step)
 {
 	const struct cd_yaml *permissions = cd_yaml_get(step->args, "permissions");
 	const char *package;
 
-	return cd_step_app(run, step, &package) &&
+	return cd_app_of_step(run, step, &package) &&
 	    set_permissions(run->job, package, cd_yaml_text(permissions, "all"), permissions);
 }
 
@@ -203,7 +203,7 @@ open_in(struct cd_job *job, const char *link, const char *const *packages)
 }
 
 bool
-cd_do_open_link(struct cd_runner *run, const struct cd_step *step)
+cd_step_open_link(struct cd_runner *run, const struct cd_step *step)
 {
 	const char *link = cd_yaml_text(step->args, "link"), *package;
 	bool verify = cd_yaml_flag(step->args, "autoVerify", false), ok;
@@ -212,7 +212,7 @@ cd_do_open_link(struct cd_runner *run, const struct cd_step *step)
 	if (cd_yaml_flag(step->args, "browser", cd_equal(step->command->name, "openBrowser")))
 		ok = open_in(run->job, link, CD_LIST("com.android.chrome", "org.mozilla.firefox"));
 	else if (verify)
-		ok = cd_step_app(run, step, &package) && open_in(run->job, link, CD_LIST(package));
+		ok = cd_app_of_step(run, step, &package) && open_in(run->job, link, CD_LIST(package));
 	else
 		ok = open_in(run->job, link, NULL);
 	return ok && cd_lookup_settle(run) &&

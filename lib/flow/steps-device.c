@@ -13,7 +13,7 @@ chose(const struct cd_step *step, const char *key, const char *choice)
 }
 
 bool
-cd_do_location(struct cd_runner *run, const struct cd_step *step)
+cd_step_location(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_place place = { .latitude = cd_arg_number(step->args, "latitude", 0),
 		.longitude = cd_arg_number(step->args, "longitude", 0) };
@@ -23,7 +23,7 @@ cd_do_location(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_travel(struct cd_runner *run, const struct cd_step *step)
+cd_step_travel(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_place *places = NULL;
 	struct cd_flow_point point;
@@ -40,7 +40,7 @@ cd_do_travel(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_orientation(struct cd_runner *run, const struct cd_step *step)
+cd_step_orientation(struct cd_runner *run, const struct cd_step *step)
 {
 	return cd_env_rotate(run->job,
 	           cd_flow_parse_choice(cd_flow_orientations, cd_yaml_text(step->args, "orientation"))) &&
@@ -48,7 +48,7 @@ cd_do_orientation(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_airplane(struct cd_runner *run, const struct cd_step *step)
+cd_step_airplane(struct cd_runner *run, const struct cd_step *step)
 {
 	bool toggles = !cd_yaml_get(step->args, "value");
 	struct cd_net net;
@@ -73,7 +73,7 @@ is_dark(struct cd_job *job, bool *dark)
 }
 
 bool
-cd_do_dark(struct cd_runner *run, const struct cd_step *step)
+cd_step_dark(struct cd_runner *run, const struct cd_step *step)
 {
 	bool dark;
 
@@ -83,7 +83,7 @@ cd_do_dark(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_assert_dark(struct cd_runner *run, const struct cd_step *step)
+cd_step_assert_dark(struct cd_runner *run, const struct cd_step *step)
 {
 	bool dark;
 
@@ -93,7 +93,7 @@ cd_do_assert_dark(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_net(struct cd_runner *run, const struct cd_step *step)
+cd_step_net(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_job *job = run->job;
 	struct cd_shape shape = { (int)cd_arg_number(step->args, "delayMs", 0),
@@ -117,7 +117,7 @@ cd_do_net(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_env(struct cd_runner *run, const struct cd_step *step)
+cd_step_env(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_job *job = run->job;
 	const struct cd_yaml *args = step->args;
@@ -128,13 +128,13 @@ cd_do_env(struct cd_runner *run, const struct cd_step *step)
 	    (!cd_yaml_get(args, "rotate") ||
 	        cd_env_rotate(job, (int)cd_arg_number(args, "rotate", 0) / 90)) &&
 	    (!locale ||
-	        (cd_locale_check(job, locale) && cd_step_app(run, step, &package) &&
+	        (cd_locale_check(job, locale) && cd_app_of_step(run, step, &package) &&
 	            cd_env_locale(job, package, locale))) &&
 	    cd_lookup_settle(run);
 }
 
 bool
-cd_do_fold(struct cd_runner *run, const struct cd_step *step)
+cd_step_fold(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_display display;
 	bool changed;
@@ -187,7 +187,7 @@ shell_script(struct cd_runner *run, const char *text, const char **script)
 }
 
 bool
-cd_do_shell(struct cd_runner *run, const struct cd_step *step)
+cd_step_shell(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_job *job = run->job;
 	const char *variable = cd_yaml_text(step->args, "outputVariable"), *script;

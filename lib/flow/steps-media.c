@@ -50,7 +50,7 @@ capture(struct cd_runner *run, const struct cd_step *step, struct cd_picture *pi
 }
 
 bool
-cd_do_screenshot(struct cd_runner *run, const struct cd_step *step)
+cd_step_screenshot(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_picture picture;
 	struct cd_shot shot;
@@ -89,7 +89,7 @@ load_reference(struct cd_runner *run, const struct cd_step *step, const char *na
 }
 
 bool
-cd_do_assert_screenshot(struct cd_runner *run, const struct cd_step *step)
+cd_step_assert_screenshot(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_job *job = run->job;
 	const char *name = cd_yaml_text(step->args, "path"), *diff;
@@ -110,9 +110,9 @@ cd_do_assert_screenshot(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_wait_for_animation(struct cd_runner *run, const struct cd_step *step)
+cd_step_wait_for_animation(struct cd_runner *run, const struct cd_step *step)
 {
-	int64_t until = cd_now() + (int64_t)cd_arg_number(step->args, "timeout", ANIMATION_MS);
+	int64_t until = cd_now() + cd_arg_timeout(step->args, ANIMATION_MS);
 	struct cd_arena arenas[2] = { 0 };
 	struct cd_picture pictures[2];
 	bool ok = true;
@@ -133,7 +133,7 @@ cd_do_wait_for_animation(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_start_video(struct cd_runner *run, const struct cd_step *step)
+cd_step_start_video(struct cd_runner *run, const struct cd_step *step)
 {
 	/* Before API 34 a recording cannot be longer than three minutes. */
 	static const char start[] =
@@ -157,7 +157,7 @@ cd_do_start_video(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_stop_video(struct cd_runner *run, const struct cd_step *step)
+cd_step_stop_video(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_job *job = run->job;
 	int pid = run->video.pid;
@@ -181,7 +181,7 @@ cd_do_stop_video(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_add_media(struct cd_runner *run, const struct cd_step *step)
+cd_step_add_media(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_job *job = run->job;
 

@@ -42,13 +42,13 @@ type_text(struct cd_runner *run, const char *text)
 }
 
 bool
-cd_do_input(struct cd_runner *run, const struct cd_step *step)
+cd_step_input(struct cd_runner *run, const struct cd_step *step)
 {
 	return type_text(run, cd_yaml_text(step->args, "text"));
 }
 
 bool
-cd_do_fill(struct cd_runner *run, const struct cd_step *step)
+cd_step_fill(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_flow_screen *screen = run->screen;
 	const struct cd_node *field;
@@ -66,7 +66,7 @@ cd_do_fill(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_input_random(struct cd_runner *run, const struct cd_step *step)
+cd_step_input_random(struct cd_runner *run, const struct cd_step *step)
 {
 	static const char *const commands[] = { "Text", "Number", "Email", "PersonName", "CityName",
 		"CountryName", "ColorName", NULL };
@@ -88,14 +88,14 @@ press(struct cd_runner *run, int code, int times)
 }
 
 bool
-cd_do_erase(struct cd_runner *run, const struct cd_step *step)
+cd_step_erase(struct cd_runner *run, const struct cd_step *step)
 {
 	return press(run, CD_KEY_DELETE,
 	    (int)cd_arg_number(step->args, "charactersToErase", ERASED_BY_DEFAULT));
 }
 
 bool
-cd_do_key(struct cd_runner *run, const struct cd_step *step)
+cd_step_key(struct cd_runner *run, const struct cd_step *step)
 {
 	const char *name = cd_yaml_text(step->args, "key");
 
@@ -105,7 +105,7 @@ cd_do_key(struct cd_runner *run, const struct cd_step *step)
 /* Maestro sends Back even with no keyboard up, which would leave the screen on the many images
  * that have no keyboard. */
 bool
-cd_do_hide_keyboard(struct cd_runner *run, const struct cd_step *step)
+cd_step_hide_keyboard(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_flow_screen *screen = run->screen;
 
@@ -117,7 +117,7 @@ cd_do_hide_keyboard(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_copy(struct cd_runner *run, const struct cd_step *step)
+cd_step_copy(struct cd_runner *run, const struct cd_step *step)
 {
 	const struct cd_node *node;
 
@@ -129,14 +129,14 @@ cd_do_copy(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_set_clipboard(struct cd_runner *run, const struct cd_step *step)
+cd_step_set_clipboard(struct cd_runner *run, const struct cd_step *step)
 {
 	cd_script_set_copied(&run->scripts, cd_yaml_text(step->args, "text"));
 	return true;
 }
 
 bool
-cd_do_paste(struct cd_runner *run, const struct cd_step *step)
+cd_step_paste(struct cd_runner *run, const struct cd_step *step)
 {
 	(void)step;
 	return !run->scripts.copied_text || type_text(run, run->scripts.copied_text);

@@ -3,7 +3,7 @@
 
 #include "flow/actions.h"
 #include "flow/lookup.h"
-#include "flow/match.h"
+#include "flow/geometry.h"
 #include "flow/compare.h"
 
 enum {
@@ -70,7 +70,7 @@ tap_point(struct cd_runner *run, const struct cd_step *step, struct cd_point *po
 {
 	const struct cd_node *node;
 
-	if (!step->flow->json && !cd_flow_selects(step->args)) {
+	if (cd_yaml_get(step->args, "point") && !cd_flow_selects(step->args)) {
 		if (!cd_lookup_read(run))
 			return false;
 		*point = screen_point(run, cd_yaml_text(step->args, "point"));
@@ -105,7 +105,7 @@ send_taps(struct cd_runner *run, const struct cd_step *step, struct cd_point poi
 }
 
 bool
-cd_do_tap(struct cd_runner *run, const struct cd_step *step)
+cd_step_tap(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_picture before, after;
 	struct cd_point point;
@@ -173,7 +173,7 @@ direction_of(const struct cd_step *step)
 }
 
 bool
-cd_do_swipe(struct cd_runner *run, const struct cd_step *step)
+cd_step_swipe(struct cd_runner *run, const struct cd_step *step)
 {
 	const struct cd_yaml *from = cd_yaml_get(step->args, "from");
 	const struct cd_tree *tree = &run->screen->tree;
@@ -197,7 +197,7 @@ cd_do_swipe(struct cd_runner *run, const struct cd_step *step)
 }
 
 bool
-cd_do_scroll(struct cd_runner *run, const struct cd_step *step)
+cd_step_scroll(struct cd_runner *run, const struct cd_step *step)
 {
 	(void)step;
 	if (!cd_lookup_read(run))
@@ -250,15 +250,16 @@ needs_adjusting(const struct cd_tree *tree, const struct cd_step *step, const st
 }
 
 bool
-cd_do_scroll_until(struct cd_runner *run, const struct cd_step *step)
+cd_step_scroll_until(struct cd_runner *run, const struct cd_step *step)
 {
 	static const enum cd_direction opposite[] = { CD_DOWN, CD_UP, CD_RIGHT, CD_LEFT };
 	const struct cd_yaml *selector = cd_yaml_get(step->args, "element");
 	const struct cd_tree *tree = &run->screen->tree;
 	enum cd_direction finger = opposite[direction_of(step)];
-	int ms = 10 * (100 - (int)cd_arg_number(step->args, "speed", 40)) + 1, adjustments = 0;
+	int speed = (int)cd_arg_number(step->args, "speed", 40), adjustments = 0;
+	int ms = speed > 100 ? 40 : 10 * (100 - speed) + 1;
 	double wanted = fmin(cd_arg_number(step->args, "visibilityPercentage", 100), 100) / 100;
-	int64_t until = cd_now() + (int64_t)cd_arg_number(step->args, "timeout", SCROLL_UNTIL_MS);
+	int64_t until = cd_now() + cd_arg_timeout(step->args, SCROLL_UNTIL_MS);
 	int64_t look_until = run->last_interaction + cd_setting_ms("CD_FLOW_ABSENT_MS", LOAD_MS);
 	const struct cd_node *node;
 

@@ -37,23 +37,15 @@ read_secrets(struct cd_job *job, struct cd_suite *suite)
 static bool
 add_secret(struct cd_job *job, struct cd_suite *suite, const char *name)
 {
-	const char *prefix = cd_fmt(job, "%s=", name);
+	const char *prefix = cd_fmt(job, "%s=", name), *value;
 
 	if (cd_equal(name, "-"))
 		return read_secrets(job, suite);
-	if (strchr(name, '='))
-		return cd_fail(job, CD_E_USAGE, NULL,
-		    "--secret takes a name; its value comes from the environment, out of sight of ps");
 	cd_list_add(job->arena, &suite->secret_names, name);
 	for (size_t i = 0; i < suite->variables.count; i++)
 		if (cd_after(suite->variables.items[i], prefix))
 			return true;
-	/* Whoever may not run commands here may not read the environment either. */
-	if (!cd_may_exec(job, cd_fmt(job, "reading %s from the environment", name)))
-		return false;
-	if (!getenv(name))
-		return cd_fail(job, CD_E_USAGE, NULL, "the secret %s is not in the environment", name);
-	return add_assignment(job, suite, cd_fmt(job, "%s%s", prefix, getenv(name)), false);
+	return cd_secret_from_environment(job, name, &value) && add_assignment(job, suite, cd_fmt(job, "%s%s", prefix, value), false);
 }
 
 bool
@@ -95,7 +87,7 @@ cd_suite_take_share(struct cd_job *job, struct cd_suite *suite, const char *text
 
 struct admission {
 	struct cd_job *job;
-	bool allow_shell, noticed;
+	bool allow_shell;
 };
 
 static bool
@@ -104,12 +96,6 @@ admit_step(void *context, const struct cd_step *step)
 	struct admission *admission = context;
 	struct cd_job *job = admission->job;
 
-	if (!admission->noticed &&
-	    cd_equal(cd_yaml_text(step->flow->header, "androidWebViewHierarchy"), "devtools")) {
-		const char *message = cd_fmt(job,
-		    "%s: WebViews are read through the accessibility tree, not DevTools", step->flow->path);
-		admission->noticed = cd_emit(job, "notice", CD_STR("message", message), CD_TEXT(message));
-	}
 	if (!cd_equal(step->command->name, "shell"))
 		return true;
 	const char *where = cd_fmt(job, "the shell step at %s:%u", step->place.file, step->place.line);
@@ -126,22 +112,32 @@ cd_suite_admit(struct cd_job *job, const struct cd_suite *suite, bool allow_shel
 	return cd_flow_walk(job->arena, suite->plan.flows, suite->plan.count, admit_step, &admission);
 }
 
-bool
-cd_problems_report(struct cd_job *job, const struct cd_problems *problems)
+static const char *
+problem_line(struct cd_job *job, const struct cd_problem *problem)
 {
-	const char *first = NULL;
+	struct cd_position place = problem->place;
 
-	for (size_t i = 0; i < problems->count; i++) {
-		const struct cd_problem *problem = &problems->items[i];
-		struct cd_position place = problem->place;
-		const char *line =
-		    cd_fmt(job, "%s:%u:%u: %s", place.file, place.line, place.column, problem->message);
-		first = first ? first : line;
-		cd_emit(job, "problem", CD_STR("file", place.file), CD_INT("line", place.line),
-		    CD_INT("column", place.column), CD_STR("message", problem->message),
-		    CD_TEXT(problems->count > 1 ? line : ""));
-	}
-	return !first ||
-	    cd_fail(job, CD_E_INPUT, "man crewdeck-flow", "%s%s", first,
+	return cd_fmt(job, "%s:%u:%u: %s", place.file, place.line, place.column, problem->message);
+}
+
+static void
+emit_all(struct cd_job *job, const char *type, const struct cd_problems *problems, const char *prefix)
+{
+	for (const struct cd_problem *problem = problems->items; problem && problem < problems->items + problems->count; problem++)
+		cd_emit(job, type, CD_STR("file", problem->place.file), CD_INT("line", problem->place.line),
+		    CD_INT("column", problem->place.column), CD_STR("message", problem->message),
+		    CD_TEXT(prefix ? cd_fmt(job, "%s%s", prefix, problem_line(job, problem)) : ""));
+}
+
+bool
+cd_loader_report(struct cd_job *job, const struct cd_loader *loader)
+{
+	const struct cd_problems *problems = &loader->problems;
+
+	emit_all(job, "notice", &loader->notices, "notice: ");
+	/* As text, a single problem is shown once: as the error. */
+	emit_all(job, "problem", problems, problems->count > 1 ? "" : NULL);
+	return !problems->count ||
+	    cd_fail(job, CD_E_INPUT, "man crewdeck-flow", "%s%s", problem_line(job, problems->items),
 	        problems->count > 1 ? cd_fmt(job, " (and %zu more)", problems->count - 1) : "");
 }

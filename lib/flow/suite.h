@@ -26,10 +26,10 @@ bool cd_suite_variables(
     struct cd_job *job, struct cd_suite *suite, struct cd_list assignments, struct cd_list secrets);
 /* Keep only the flows of the share "I/N". */
 bool cd_suite_take_share(struct cd_job *job, struct cd_suite *suite, const char *text);
-/* Refuse a plan with shell steps that the caller has not allowed, and say what will be approximated. */
+/* Refuse a plan with shell steps that the caller has not allowed. */
 bool cd_suite_admit(struct cd_job *job, const struct cd_suite *suite, bool allow_shell);
-/* Write a `problem` record for each of the loader's problems, and fail if there are any. */
-bool cd_problems_report(struct cd_job *job, const struct cd_problems *problems);
+/* Write the loader's notices and problems as records, and fail if there are problems. */
+bool cd_loader_report(struct cd_job *job, const struct cd_loader *loader);
 
 /* Run the flows on the caller's chosen devices, or on `shards` of them if that is not 0, writing a
  * `flow` record for each, and then the report. */

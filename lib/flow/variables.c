@@ -63,6 +63,19 @@ cd_secret_consider(struct cd_secrets *secrets, const char *name, const char *val
 		cd_secret_add(secrets, value);
 }
 
+bool
+cd_secret_from_environment(struct cd_job *job, const char *name, const char **value)
+{
+	if (strchr(name, '='))
+		return cd_fail(job, CD_E_USAGE, NULL,
+		    "--secret takes a name; its value comes from the environment, out of sight of ps");
+	/* Whoever may not run commands here may not read just any variable either. */
+	if (!cd_after(name, "MAESTRO_") && !cd_may_exec(job, cd_fmt(job, "reading %s from the environment", name)))
+		return false;
+	*value = cd_env(name);
+	return *value || cd_fail(job, CD_E_USAGE, NULL, "the secret %s is not in the environment", name);
+}
+
 const char *
 cd_mask(const struct cd_secrets *secrets, struct cd_arena *arena, const char *text)
 {

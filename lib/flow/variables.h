@@ -17,6 +17,8 @@ bool cd_sounds_secret(const char *name);
 void cd_secret_add(struct cd_secrets *secrets, const char *value);
 /* The same, if a variable of that name is secret. */
 void cd_secret_consider(struct cd_secrets *secrets, const char *name, const char *value);
+/* The value of a variable that the user named with --secret. */
+bool cd_secret_from_environment(struct cd_job *job, const char *name, const char **value);
 /* The text with *** for each secret. NULL stays NULL. */
 const char *cd_mask(const struct cd_secrets *secrets, struct cd_arena *arena, const char *text);
 
