@@ -13,7 +13,8 @@ check(struct cd_job *job, void *parsed)
 {
 	struct args *args = parsed;
 
-	return cd_goal_prepare(job, &args->goal, args->secrets) && cd_model_configure(job, &args->model);
+	return cd_goal_prepare(job, &args->goal, args->secrets) &&
+	    cd_model_configure(job, &args->model);
 }
 
 static bool
@@ -26,20 +27,25 @@ act(struct cd_job *job, const void *parsed)
 }
 
 static const struct cd_param params[] = {
-	{ "goal", CD_ARG(struct args, goal.text), .required = true, .help = "what to achieve, in plain words" },
-	{ "text", CD_OPT(struct args, goal.texts), .value = "VALUE", .help = "a text that may be typed" },
+	{ "goal", CD_ARG(struct args, goal.text), .required = true,
+	    .help = "what to achieve, in plain words" },
+	{ "text", CD_OPT(struct args, goal.texts), .value = "VALUE",
+	    .help = "a text that may be typed" },
 	{ "secret", CD_OPT(struct args, secrets), .value = "NAME",
-	  .help = "a variable of the environment that may be typed, unseen by the model" },
-	{ "app", CD_OPT(struct args, goal.apps), .value = "PACKAGE", .help = "an app that may be opened" },
-	{ "max-steps", CD_OPT(struct args, max_steps), .value = "N", .fallback = "32", .min = 1, .max = 200,
-	  .help = "give up after so many moves" },
-	{ "api", CD_OPT(struct args, model.api), .value = "API", .choices = CD_LIST("typesafe", "openai"),
-	  .help = "the protocol that the model's server speaks" },
+	    .help = "a variable of the environment that may be typed, unseen by the model" },
+	{ "app", CD_OPT(struct args, goal.apps), .value = "PACKAGE",
+	    .help = "an app that may be opened" },
+	{ "max-steps", CD_OPT(struct args, max_steps), .value = "N", .fallback = "32", .min = 1,
+	    .max = 200, .help = "give up after so many moves" },
+	{ "api", CD_OPT(struct args, model.api), .value = "API",
+	    .choices = CD_LIST("typesafe", "openai"),
+	    .help = "the protocol that the model's server speaks" },
 	/* The key goes wherever this points, so an MCP client may not choose it unasked. */
-	{ "url", CD_OPT(struct args, model.url), .value = "URL", .runs_host = true, .help = "the model's server" },
+	{ "url", CD_OPT(struct args, model.url), .value = "URL", .runs_host = true,
+	    .help = "the model's server" },
 	{ "model", CD_OPT(struct args, model.name), .value = "NAME", .help = "the model" },
-	{ "answer-timeout", CD_OPT(struct args, model.wait_ms), .value = "MS", .fallback = "20000", .min = 1,
-	  .max = 1e9, .help = "how long one answer may take" },
+	{ "answer-timeout", CD_OPT(struct args, model.wait_ms), .value = "MS", .fallback = "20000",
+	    .min = 1, .max = 1e9, .help = "how long one answer may take" },
 	{ 0 },
 };
 

@@ -1,4 +1,5 @@
 /* cd-assert - wait until an element is visible, absent or in some state. */
+#include "flow/recorder.h"
 #include "ui/action.h"
 #include "ui/expect.h"
 
@@ -48,6 +49,8 @@ verify(struct cd_job *job, const void *parsed)
 	bool unseen = expectation->absent ? holds : cd_failed_with(job, CD_E_NOT_FOUND);
 	if ((expectation->toast && unseen && !cd_image_has(job, "text toasts")) || !holds)
 		return cd_action_fail(job, &action);
+	if (!cd_recorded_assertion(job, &action.after, action.node, expectation))
+		return false;
 
 	const char *what = cd_selector_text(job->arena, &args->selector);
 	const char *target = action.node ? cd_node_line(job->arena, action.node) : NULL;

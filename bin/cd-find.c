@@ -1,4 +1,5 @@
 /* cd-find - scroll until an element is in view. */
+#include "flow/recorder.h"
 #include "ui/action.h"
 #include "ui/present.h"
 #include "ui/seek.h"
@@ -54,6 +55,10 @@ find(struct cd_job *job, const void *parsed)
 	    (!cd_aim(job, &found, action.node, &action.point) ||
 	        !cd_tap(job, &action.ui, CD_TAP_SINGLE, action.point, &found,
 	            cd_action_after(&action))))
+		return false;
+
+	if (!cd_recorded_search(job, &found, action.node, seek.last, seek.swipes) ||
+	    (args->tap && !cd_recorded_tap(job, &found, action.node, action.point, CD_TAP_SINGLE)))
 		return false;
 
 	const char *target = cd_node_line(job->arena, action.node);

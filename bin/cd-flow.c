@@ -33,7 +33,8 @@ prepare(struct cd_job *job, void *parsed)
 	if (args->check)
 		return true;
 	if (args->split && args->all)
-		return cd_fail(job, CD_E_USAGE, NULL, "give --shard-split or --shard-all, not both");
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "give --shard-split or --shard-all, not both");
 	cd_plan_flows(&loader, &args->choice, &suite->plan);
 	if (!suite->settings.output_dir)
 		suite->settings.output_dir = suite->plan.output_dir;
@@ -62,42 +63,44 @@ run(struct cd_job *job, const void *parsed)
 
 static const struct cd_param params[] = {
 	{ "paths", CD_ARG(struct args, choice.paths), .value = "FILE|DIR", .required = true,
-	  .help = "flow files, or folders of them" },
+	    .help = "flow files, or folders of them" },
 	{ "check", OPT(check), .help = "report every problem in the files, with no device" },
 	{ "env", OPT(env), .letter = 'e', .value = "NAME=VALUE", .help = "set a variable" },
 	{ "secret", OPT(secrets), .value = "NAME", .reads_stdin = true,
-	  .help = "take a variable from the environment and mask it; - reads NAME=VALUE lines" },
+	    .help = "take a variable from the environment and mask it; - reads NAME=VALUE lines" },
 	{ "include-tags", OPT(choice.include_tags), .value = "TAGS", .commas = true,
-	  .help = "run only flows with one of these tags" },
+	    .help = "run only flows with one of these tags" },
 	{ "exclude-tags", OPT(choice.exclude_tags), .value = "TAGS", .commas = true,
-	  .help = "leave out flows with one of these tags" },
+	    .help = "leave out flows with one of these tags" },
 	{ "config", OPT(choice.config), .value = "FILE", .help = "workspace config" },
 	{ "shard-split", OPT(split), .alias = "shards", .value = "N", .min = 1, .max = 1000,
-	  .help = "divide the flows among N devices" },
+	    .help = "divide the flows among N devices" },
 	{ "shard-all", OPT(all), .value = "N", .min = 1, .max = 1000,
-	  .help = "run every flow on each of N devices" },
-	{ "shard", OPT(share), .value = "I/N", .help = "run only the Ith of N shares, for CI jobs" },
+	    .help = "run every flow on each of N devices" },
+	{ "shard", OPT(share), .value = "I/N",
+	    .help = "run only the Ith of N shares, for CI jobs" },
 	{ "retries", OPT(suite.settings.retries), .value = "N", .max = 100,
-	  .help = "run a failed flow again up to N times; a later pass is flaky" },
-	{ "wait-timeout", OPT(suite.settings.wait_ms), .value = "MS", .fallback = "17000", .max = 1e9,
-	  .help = "how long to look for an element" },
+	    .help = "run a failed flow again up to N times; a later pass is flaky" },
+	{ "wait-timeout", OPT(suite.settings.wait_ms), .value = "MS", .fallback = "17000",
+	    .max = 1e9, .help = "how long to look for an element" },
 	{ "condition-timeout", OPT(suite.settings.condition_ms), .value = "MS", .fallback = "7000",
-	  .max = 1e9, .help = "the same for conditions and optional steps" },
+	    .max = 1e9, .help = "the same for conditions and optional steps" },
 	{ "flow-timeout", OPT(suite.settings.flow_ms), .value = "MS", .max = 1e9,
-	  .help = "fail a flow that takes longer" },
+	    .help = "fail a flow that takes longer" },
 	{ "script-timeout", OPT(suite.settings.script_ms), .value = "MS", .fallback = "10000",
-	  .min = 1, .max = 1e9, .help = "how long one script may compute" },
+	    .min = 1, .max = 1e9, .help = "how long one script may compute" },
 	{ "allow-shell", OPT(allow_shell), .help = "let flows use the shell step" },
 	{ "format", OPT(format), .value = "FORMAT", .help = "write a report: junit, html or noop" },
 	{ "output", OPT(suite.report.path), .value = "FILE",
-	  .help = "the report; report.xml or report.html by default" },
-	{ "test-suite-name", OPT(suite.report.suite_name), .value = "NAME", .fallback = "Test Suite",
-	  .help = "what the report calls the run" },
+	    .help = "the report; report.xml or report.html by default" },
+	{ "test-suite-name", OPT(suite.report.suite_name), .value = "NAME",
+	    .fallback = "Test Suite", .help = "what the report calls the run" },
 	{ "test-output-dir", OPT(suite.settings.output_dir), .value = "DIR",
-	  .help = "where screenshots and videos go" },
+	    .help = "where screenshots and videos go" },
 	{ "debug-output", OPT(suite.settings.debug_dir), .value = "DIR",
-	  .help = "where the screenshots of failures go" },
-	{ "flatten-debug-output", OPT(flatten), .help = "accepted, since that folder is always flat" },
+	    .help = "where the screenshots of failures go" },
+	{ "flatten-debug-output", OPT(flatten),
+	    .help = "accepted, since that folder is always flat" },
 	{ 0 },
 };
 

@@ -1,4 +1,5 @@
 /* cd-key - press a key, or hide the keyboard. */
+#include "flow/recorder.h"
 #include "ui/action.h"
 #include "ui/gesture.h"
 
@@ -28,6 +29,7 @@ hide_keyboard(struct cd_job *job, struct cd_action *action)
 
 	bool shown = cd_tree_keyboard(&action->before);
 	return cd_hide_keyboard(job, &action->ui, &action->after) &&
+	    (!shown || cd_recorded_key(job, 0, 1)) &&
 	    cd_action_report(job, action, "key", shown ? "hid the keyboard" : "no keyboard shows",
 	        CD_STR("key", "hide-keyboard"), CD_BOOL("sent", shown));
 }
@@ -47,6 +49,7 @@ press(struct cd_job *job, const void *parsed)
 	return (args->no_screen || cd_action_begin(job, &action)) &&
 	    cd_press(job, &action.ui, code, (int)args->times, &action.before,
 	        cd_action_after(&action)) &&
+	    cd_recorded_key(job, code, (int)args->times) &&
 	    cd_action_report(job, &action, "key", cd_fmt(job, "pressed %s", args->key),
 	        CD_STR("key", args->key), CD_INT("code", code), CD_BOOL("sent", true));
 }

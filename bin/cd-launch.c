@@ -1,5 +1,6 @@
 /* cd-launch - start an app, installing it first if it is an APK. */
 #include "device/app.h"
+#include "flow/recorder.h"
 #include "ui/action.h"
 #include "ui/black.h"
 
@@ -102,7 +103,7 @@ launch(struct cd_job *job, const void *parsed)
 		return false;
 	}
 	if ((!args->no_screen && !show_first_screen(job, &action, args, &started)) ||
-	    !check_alive(job, &action, package, &started))
+	    !check_alive(job, &action, package, &started) || !cd_recorded_launch(job, &args->start))
 		return false;
 	return cd_action_report(job, &action, "launch",
 	    started.only_raised ? "raised it as it was (--restart starts anew)" : "launched",

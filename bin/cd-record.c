@@ -19,7 +19,8 @@ check(struct cd_job *job, void *parsed)
 	if (!starts && (args->app || args->clear))
 		return cd_fail(job, CD_E_USAGE, NULL, "--app and --clear go with start");
 	if (cd_ends_with(args->name ? args->name : "", ".yaml"))
-		args->name = cd_strndup(job->arena, args->name, strlen(args->name) - strlen(".yaml"));
+		args->name =
+		    cd_strndup(job->arena, args->name, strlen(args->name) - strlen(".yaml"));
 	return (!args->name || cd_recording_check_name(job, args->name)) &&
 	    (!args->app || cd_package_check(job, args->app));
 }
@@ -37,7 +38,8 @@ start(struct cd_job *job, const struct args *args)
 		return false;
 	const char *app = args->app ? args->app : cd_tree_focus(&tree);
 	if (!app || !cd_is_package(app))
-		return cd_fail(job, CD_E_NOT_FOUND, "cd-record start NAME --app PACKAGE", "no app is in front");
+		return cd_fail(job, CD_E_NOT_FOUND, "cd-record start NAME --app PACKAGE",
+		    "no app is in front");
 	return cd_recording_start(job, args->name, app, args->clear, args->force) &&
 	    cd_ui_rest(job, &ui, &tree);
 }
@@ -55,11 +57,14 @@ record(struct cd_job *job, const void *parsed)
 }
 
 static const struct cd_param params[] = {
-	{ "verb", CD_ARG(struct args, verb), .required = true, .choices = CD_LIST("start", "save", "cancel"),
-	  .help = "begin, write the flow and end, or end with nothing written" },
+	{ "verb", CD_ARG(struct args, verb), .required = true,
+	    .choices = CD_LIST("start", "save", "cancel"),
+	    .help = "begin, write the flow and end, or end with nothing written" },
 	{ "name", CD_ARG(struct args, name), .help = "the flow becomes .maestro/NAME.yaml" },
-	{ "app", CD_OPT(struct args, app), .value = "PACKAGE", .help = "the app to restart; else the one in front" },
-	{ "clear", CD_OPT(struct args, clear), .help = "erase the app's data first, now and in each replay" },
+	{ "app", CD_OPT(struct args, app), .value = "PACKAGE",
+	    .help = "the app to restart; else the one in front" },
+	{ "clear", CD_OPT(struct args, clear),
+	    .help = "erase the app's data first, now and in each replay" },
 	{ "force", CD_OPT(struct args, force), .help = "replace a flow of that name" },
 	{ 0 },
 };

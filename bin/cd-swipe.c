@@ -1,4 +1,5 @@
 /* cd-swipe - scroll, swipe or drag. */
+#include "flow/recorder.h"
 #include "ui/action.h"
 #include "ui/gesture.h"
 #include "ui/shot.h"
@@ -84,6 +85,18 @@ plan_drag(
 }
 
 static bool
+record(struct cd_job *job, const struct args *args, const struct cd_action *action,
+    const struct cd_input *stroke)
+{
+	bool directed = args->direction >= 0;
+
+	if (directed && action->node && cd_selector_empty(&args->selector))
+		return cd_recorded_scroll(job, args->direction, (int)args->times);
+	return cd_recorded_swipe(job, &action->before, directed ? action->node : NULL,
+	    args->direction, stroke, (int)args->times);
+}
+
+static bool
 swipe(struct cd_job *job, const void *parsed)
 {
 	const struct args *args = parsed;
@@ -100,6 +113,7 @@ swipe(struct cd_job *job, const void *parsed)
 		strokes[i] = stroke;
 	return cd_ui_act(job, &action.ui, strokes, (size_t)args->times, &action.before,
 	           cd_action_after(&action)) &&
+	    record(job, args, &action, &stroke) &&
 	    cd_action_report(job, &action, "swipe", "swiped",
 	        CD_RAW("from", cd_fmt(job, "[%d,%d]", stroke.from.x, stroke.from.y)),
 	        CD_RAW("to", cd_fmt(job, "[%d,%d]", stroke.to.x, stroke.to.y)),

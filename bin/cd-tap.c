@@ -1,4 +1,5 @@
 /* cd-tap - tap an element or a point. */
+#include "flow/recorder.h"
 #include "ui/action.h"
 #include "ui/gesture.h"
 #include "ui/shot.h"
@@ -61,7 +62,10 @@ tap(struct cd_job *job, const void *parsed)
 	if (!cd_action_begin(job, &action) ||
 	    !(args->at_point ? choose_point(job, args, &action)
 	                     : cd_action_choose(job, &action, &action.before, &args->selector)) ||
-	    !cd_tap(job, &action.ui, kind, action.point, &action.before, cd_action_after(&action)))
+	    !cd_tap(
+	        job, &action.ui, kind, action.point, &action.before, cd_action_after(&action)) ||
+	    !cd_recorded_tap(
+	        job, &action.before, args->at_point ? NULL : action.node, action.point, kind))
 		return false;
 
 	const char *target = action.node ? cd_node_line(job->arena, action.node) : NULL;

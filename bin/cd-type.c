@@ -1,4 +1,5 @@
 /* cd-type - type text into a field and read it back. */
+#include "flow/recorder.h"
 #include "ui/action.h"
 #include "ui/gesture.h"
 #include "ui/type.h"
@@ -89,6 +90,8 @@ type(struct cd_job *job, const void *parsed)
 	        !cd_press(
 	            job, &action.ui, CD_KEY_ENTER, 1, &action.after, cd_action_after(&action))))
 		return cd_action_fail(job, &action);
+	if (!cd_recorded_type(job, &action.before, action.node, &typing, args->enter))
+		return false;
 	if (typing.secret || (action.node && action.node->flags & CD_NODE_PASSWORD))
 		cd_hide_secret(job->arena, &action.after, typing.text);
 

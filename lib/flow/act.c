@@ -24,7 +24,8 @@ cd_goal_prepare(struct cd_job *job, struct cd_goal *goal, struct cd_list secret_
 	goal->secrets.arena = job->arena;
 	goal->first_secret = goal->texts.count;
 	for (size_t i = 0; i < goal->texts.count; i++)
-		cd_list_add(job->arena, &goal->text_names, cd_quoted(job->arena, goal->texts.items[i], LONGEST_SHOWN));
+		cd_list_add(job->arena, &goal->text_names,
+		    cd_quoted(job->arena, goal->texts.items[i], LONGEST_SHOWN));
 	for (size_t i = 0; i < secret_names.count; i++) {
 		const char *name = secret_names.items[i], *value;
 		if (!cd_secret_from_environment(job, name, &value))
@@ -39,7 +40,8 @@ cd_goal_prepare(struct cd_job *job, struct cd_goal *goal, struct cd_list secret_
 	for (size_t i = 0; i < goal->apps.count; i++)
 		if (!cd_package_check(job, goal->apps.items[i]))
 			return false;
-	return *cd_trim(job->arena, goal->text) || cd_fail(job, CD_E_USAGE, NULL, "the goal is empty");
+	return *cd_trim(job->arena, goal->text) ||
+	    cd_fail(job, CD_E_USAGE, NULL, "the goal is empty");
 }
 
 static bool
@@ -49,7 +51,8 @@ ask(struct pursuit *pursuit, const struct cd_menu *menu, size_t offered, struct 
 
 	for (size_t i = 0; i < offered; i++) {
 		cd_list_add(pursuit->job->arena, &question.options, menu->moves.items[i].option);
-		cd_list_add(pursuit->job->arena, &question.descriptions, menu->moves.items[i].description);
+		cd_list_add(
+		    pursuit->job->arena, &question.descriptions, menu->moves.items[i].description);
 	}
 	return cd_model_ask(pursuit->job, pursuit->model, &question, answer);
 }
@@ -57,7 +60,8 @@ ask(struct pursuit *pursuit, const struct cd_menu *menu, size_t offered, struct 
 static bool
 choose(struct pursuit *pursuit, struct cd_move *move, struct cd_answer *answer)
 {
-	struct cd_menu menu = cd_menu(pursuit->job, pursuit->goal, &pursuit->tree, pursuit->history);
+	struct cd_menu menu =
+	    cd_menu(pursuit->job, pursuit->goal, &pursuit->tree, pursuit->history);
 
 	if (!ask(pursuit, &menu, menu.moves.count, answer))
 		return false;
@@ -129,7 +133,8 @@ make(struct pursuit *pursuit, const struct cd_move *move, const struct cd_node *
 		return cd_press(job, &pursuit->ui, move->detail, 1, tree, tree) &&
 		    cd_recorded_key(job, move->detail, 1);
 	case CD_MOVE_SCROLL: {
-		struct cd_input stroke = cd_scroll_input(cd_scroll_area(tree, node), move->detail, SCROLL_PERCENT);
+		struct cd_input stroke =
+		    cd_scroll_input(cd_scroll_area(tree, node), move->detail, SCROLL_PERCENT);
 		return cd_ui_act(job, &pursuit->ui, &stroke, 1, tree, tree) &&
 		    (!(tree->flags & CD_TREE_CHANGED) || cd_recorded_scroll(job, move->detail, 1));
 	}
@@ -139,7 +144,8 @@ make(struct pursuit *pursuit, const struct cd_move *move, const struct cd_node *
 		    cd_recorded_launch(job, &start);
 	}
 	default:
-		return cd_ui_await_change(job, &pursuit->ui, cd_setting_ms("CD_ACT_WAIT_MS", WAIT_MS), tree) &&
+		return cd_ui_await_change(
+		           job, &pursuit->ui, cd_setting_ms("CD_ACT_WAIT_MS", WAIT_MS), tree) &&
 		    cd_ui_rest(job, &pursuit->ui, tree);
 	}
 }
@@ -185,11 +191,14 @@ finish(struct pursuit *pursuit, const char *outcome, enum cd_status status, doub
 	/* Without refs, since only those that cd-screen prints can be tapped. */
 	cd_buf_puts(&screen, cd_outline_header(job->arena, &outline));
 	for (size_t i = 0; i < outline.count; i++)
-		cd_buf_printf(&screen, "\n%s", cd_element_line(job->arena, &outline, &outline.elements[i], CD_LINE_NO_REF));
+		cd_buf_printf(&screen, "\n%s",
+		    cd_element_line(job->arena, &outline, &outline.elements[i], CD_LINE_NO_REF));
 	cd_set_status(job, status);
-	return cd_emit(job, "act", CD_STR("outcome", outcome), CD_INT("steps", pursuit->history.count),
+	return cd_emit(job, "act", CD_STR("outcome", outcome),
+	    CD_INT("steps", pursuit->history.count),
 	    CD_IF(goal_met >= 0, CD_NUM("goalMet", goal_met)), CD_STR("outline", screen.data),
-	    CD_TEXT(cd_fmt(job, "%s after %zu steps\n%s", outcome, pursuit->history.count, screen.data)));
+	    CD_TEXT(cd_fmt(
+	        job, "%s after %zu steps\n%s", outcome, pursuit->history.count, screen.data)));
 }
 
 bool
@@ -212,10 +221,12 @@ cd_act(struct cd_job *job, const struct cd_goal *goal, struct cd_model *model, s
 		if (!attempt(&pursuit, &move, &trouble))
 			return false;
 		if (trouble)
-			move.description = cd_fmt(job, "%s, which failed: %s", move.description, trouble);
+			move.description =
+			    cd_fmt(job, "%s, which failed: %s", move.description, trouble);
 		*CD_PUSH(job->arena, pursuit.history.items, pursuit.history.count) = move;
-		cd_emit(job, "move", CD_INT("step", pursuit.history.count), CD_STR("option", move.option),
-		    CD_STR("description", move.description), CD_BOOL("changed", move.changed),
+		cd_emit(job, "move", CD_INT("step", pursuit.history.count),
+		    CD_STR("option", move.option), CD_STR("description", move.description),
+		    CD_BOOL("changed", move.changed),
 		    CD_IF(answer.confidence >= 0, CD_NUM("confidence", answer.confidence)),
 		    CD_TEXT(cd_fmt(job, "%zu. %s", pursuit.history.count, move.description)));
 		if (pursuit.crashed)

@@ -11,6 +11,7 @@ bool cd_goal_prepare(struct cd_job *job, struct cd_goal *goal, struct cd_list se
 
 /* Write a `move` record for each move and an `act` record at the end. The status is 0 for done,
  * 1 for blocked and 3 for out of steps. */
-bool cd_act(struct cd_job *job, const struct cd_goal *goal, struct cd_model *model, size_t max_steps);
+bool cd_act(
+    struct cd_job *job, const struct cd_goal *goal, struct cd_model *model, size_t max_steps);
 
 #endif

@@ -11,11 +11,12 @@ cd_flow_action cd_step_nothing, cd_step_run_flow, cd_step_repeat, cd_step_retry,
     cd_step_eval_script, cd_step_assert_true, cd_step_ask_ai;
 
 /* steps-app.c */
-cd_flow_action cd_step_launch, cd_step_stop, cd_step_kill, cd_step_clear, cd_step_permissions, cd_step_open_link;
+cd_flow_action cd_step_launch, cd_step_stop, cd_step_kill, cd_step_clear, cd_step_permissions,
+    cd_step_open_link;
 
 /* steps-device.c */
-cd_flow_action cd_step_location, cd_step_travel, cd_step_orientation, cd_step_airplane, cd_step_dark,
-    cd_step_assert_dark, cd_step_net, cd_step_env, cd_step_fold, cd_step_shell;
+cd_flow_action cd_step_location, cd_step_travel, cd_step_orientation, cd_step_airplane,
+    cd_step_dark, cd_step_assert_dark, cd_step_net, cd_step_env, cd_step_fold, cd_step_shell;
 
 /* steps-media.c */
 cd_flow_action cd_step_screenshot, cd_step_assert_screenshot, cd_step_wait_for_animation,
@@ -25,8 +26,8 @@ cd_flow_action cd_step_screenshot, cd_step_assert_screenshot, cd_step_wait_for_a
 cd_flow_action cd_step_tap, cd_step_swipe, cd_step_scroll, cd_step_scroll_until;
 
 /* steps-text.c */
-cd_flow_action cd_step_input, cd_step_fill, cd_step_input_random, cd_step_erase, cd_step_key, cd_step_hide_keyboard,
-    cd_step_copy, cd_step_set_clipboard, cd_step_paste;
+cd_flow_action cd_step_input, cd_step_fill, cd_step_input_random, cd_step_erase, cd_step_key,
+    cd_step_hide_keyboard, cd_step_copy, cd_step_set_clipboard, cd_step_paste;
 
 /* lookup.c */
 cd_flow_action cd_step_assert_visible, cd_step_assert_not_visible, cd_step_wait_until;

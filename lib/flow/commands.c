@@ -35,7 +35,8 @@ check_wait(struct cd_loader *loader, const struct cd_step *step)
 static void
 check_swipe(struct cd_loader *loader, const struct cd_step *step)
 {
-	const char *start = cd_yaml_text(step->args, "start"), *end = cd_yaml_text(step->args, "end");
+	const char *start = cd_yaml_text(step->args, "start"),
+	           *end = cd_yaml_text(step->args, "end");
 	bool directed = cd_yaml_get(step->args, "direction");
 
 	if (directed ? start || end : !start || !end)
@@ -59,9 +60,9 @@ check_travel(struct cd_loader *loader, const struct cd_step *step)
 	struct cd_flow_point point;
 
 	CD_YAML_EACH(item, cd_yaml_get(step->args, "points"))
-		if (!cd_flow_parse_point(item->text, &point) || point.percent)
-			cd_problem(&loader->problems, item->place,
-			    "a point is LATITUDE,LONGITUDE, not \"%s\"", item->text);
+	if (!cd_flow_parse_point(item->text, &point) || point.percent)
+		cd_problem(&loader->problems, item->place,
+		    "a point is LATITUDE,LONGITUDE, not \"%s\"", item->text);
 	if (cd_arg_number(step->args, "speed", 1) <= 0)
 		complain(loader, step, "a speed above 0");
 }
@@ -69,7 +70,8 @@ check_travel(struct cd_loader *loader, const struct cd_step *step)
 static void
 check_media(struct cd_loader *loader, const struct cd_step *step)
 {
-	CD_YAML_EACH(item, cd_yaml_get(step->args, "files")) {
+	CD_YAML_EACH(item, cd_yaml_get(step->args, "files"))
+	{
 		const char *path = cd_path_beside(loader->job->arena, step->flow->path, item->text);
 		if (!cd_file_exists(path))
 			cd_problem(&loader->problems, item->place, "there is no file %s", path);

@@ -46,7 +46,8 @@ cd_pictures_match(const struct cd_picture *first, struct cd_picture *second, boo
 	for (size_t at = 0; at < pixels * 3; at += 3) {
 		int distance = 0;
 		for (size_t i = at; i < at + 3; i++)
-			distance += (first->rgb[i] - second->rgb[i]) * (first->rgb[i] - second->rgb[i]);
+			distance +=
+			    (first->rgb[i] - second->rgb[i]) * (first->rgb[i] - second->rgb[i]);
 		alike += distance <= TOLERANCE;
 		if (mark && distance > TOLERANCE)
 			memcpy(second->rgb + at, red, sizeof(red));

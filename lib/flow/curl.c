@@ -38,7 +38,8 @@ add_headers(struct cd_job *job, const struct cd_curl_request *request, struct cd
 	for (size_t i = 0; i < request->headers.count; i++) {
 		const char *header = request->headers.items[i];
 		if (strpbrk(header, "\r\n") || header[0] == '@')
-			return cd_fail(job, CD_E_USAGE, NULL, "the header %.*s is not one line of HTTP",
+			return cd_fail(job, CD_E_USAGE, NULL,
+			    "the header %.*s is not one line of HTTP",
 			    (int)strcspn(header, ":\r\n"), header);
 		typed |= strncasecmp(header, "content-type:", 13) == 0;
 		option(job, config, "header", header);
@@ -59,12 +60,15 @@ add_body(struct cd_job *job, const struct cd_curl_request *request, const char *
 		const struct cd_form_part *part = &request->parts[i];
 		const char *path = part->file ? part->file : cd_fmt(job, "%s/part%zu", folder, i);
 		if (strchr(part->name, '=') || (part->media_type && strchr(part->media_type, ';')))
-			return cd_fail(job, CD_E_USAGE, NULL, "cannot send the form field %s", part->name);
-		if (!part->file && !cd_file_write(job, path, part->value, strlen(part->value), 0600))
+			return cd_fail(
+			    job, CD_E_USAGE, NULL, "cannot send the form field %s", part->name);
+		if (!part->file &&
+		    !cd_file_write(job, path, part->value, strlen(part->value), 0600))
 			return false;
 		option(job, config, "form",
-		    cd_fmt(job, "%s=%c%s%s%s", part->name, part->file ? '@' : '<', quoted(job, path),
-		        part->media_type ? ";type=" : "", part->media_type ? part->media_type : ""));
+		    cd_fmt(job, "%s=%c%s%s%s", part->name, part->file ? '@' : '<',
+		        quoted(job, path), part->media_type ? ";type=" : "",
+		        part->media_type ? part->media_type : ""));
 	}
 	if (!request->body || request->part_count)
 		return true;
@@ -139,13 +143,16 @@ exchange(struct cd_job *job, const struct cd_curl_request *request, const char *
 }
 
 bool
-cd_curl(struct cd_job *job, const struct cd_curl_request *request, struct cd_curl_response *response)
+cd_curl(
+    struct cd_job *job, const struct cd_curl_request *request, struct cd_curl_response *response)
 {
 	const char *folder;
 
 	*response = (struct cd_curl_response){ 0 };
-	if (strncasecmp(request->url, "http://", 7) != 0 && strncasecmp(request->url, "https://", 8) != 0)
-		return cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not an http or https URL", request->url);
+	if (strncasecmp(request->url, "http://", 7) != 0 &&
+	    strncasecmp(request->url, "https://", 8) != 0)
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "\"%s\" is not an http or https URL", request->url);
 	if (!cd_temp_dir(job, &folder))
 		return false;
 	bool ok = exchange(job, request, folder, response);

@@ -1,8 +1,8 @@
 /* A step's arguments: evaluating them, reading them and describing them. */
 #include "flow/runner.h"
 
-static bool
-evaluate_value(struct cd_runner *run, const struct cd_flow_field *field, struct cd_yaml *value);
+static bool evaluate_value(
+    struct cd_runner *run, const struct cd_flow_field *field, struct cd_yaml *value);
 
 /* Replace the children of `parent`, which is a copy, by evaluated copies. Each is of the field that
  * its key names in `fields`, or else of `element`. */
@@ -16,7 +16,8 @@ evaluate_children(struct cd_runner *run, struct cd_yaml *parent, const struct cd
 		*link = copy;
 		link = &copy->next;
 
-		const struct cd_flow_field *field = element ? element : cd_flow_field(fields, copy->key);
+		const struct cd_flow_field *field =
+		    element ? element : cd_flow_field(fields, copy->key);
 		if (!field)
 			field = cd_flow_field(cd_flow_common_fields, copy->key);
 		if (element && copy->key &&
@@ -40,9 +41,11 @@ evaluate_value(struct cd_runner *run, const struct cd_flow_field *field, struct 
 		return evaluate_children(run, value, cd_flow_condition_fields, NULL);
 	case CD_FLOW_TEXTS:
 	case CD_FLOW_MAP:
-		return evaluate_children(run, value, NULL, &(struct cd_flow_field){ "", CD_FLOW_TEXT });
+		return evaluate_children(
+		    run, value, NULL, &(struct cd_flow_field){ "", CD_FLOW_TEXT });
 	case CD_FLOW_SELECTORS:
-		return evaluate_children(run, value, NULL, &(struct cd_flow_field){ "", CD_FLOW_SELECTOR });
+		return evaluate_children(
+		    run, value, NULL, &(struct cd_flow_field){ "", CD_FLOW_SELECTOR });
 	default:
 		break;
 	}
@@ -104,7 +107,8 @@ describe(struct cd_buf *out, const struct cd_yaml *value)
 		return;
 	}
 	cd_buf_putc(out, value->kind == CD_YAML_MAP ? '{' : '[');
-	CD_YAML_EACH(member, value) {
+	CD_YAML_EACH(member, value)
+	{
 		if (!worth_showing(member))
 			continue;
 		cd_buf_printf(out, "%s%s%s", separator, member->key ? member->key : "",
@@ -133,8 +137,9 @@ cd_describe_step(struct cd_arena *arena, const struct cd_step *step)
 	if (label)
 		return label;
 	CD_YAML_EACH(member, step->args)
-		if (worth_showing(member))
-			shown = !shown && cd_equal(member->key, step->command->shorthand) ? member : step->args;
+	if (worth_showing(member))
+		shown =
+		    !shown && cd_equal(member->key, step->command->shorthand) ? member : step->args;
 	if (!shown)
 		return step->command->name;
 	return cd_format(arena, "%s %s", step->command->name, cd_describe_value(arena, shown));

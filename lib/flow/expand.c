@@ -8,7 +8,8 @@
 #include "flow/template.h"
 
 bool
-cd_script_value(struct cd_job *job, struct cd_scripts *scripts, const char *body, const char **value)
+cd_script_value(
+    struct cd_job *job, struct cd_scripts *scripts, const char *body, const char **value)
 {
 	const char *name = cd_trim(job->arena, body);
 	const char *known = *name ? cd_variable_get(&scripts->variables, name) : "";
@@ -27,7 +28,8 @@ cd_script_expand(
 	struct cd_placeholder found;
 
 	for (; cd_placeholder_find(text, &found); text = found.end) {
-		const char *value = cd_strndup(job->arena, found.start, (size_t)(found.end - found.start));
+		const char *value =
+		    cd_strndup(job->arena, found.start, (size_t)(found.end - found.start));
 		cd_buf_add(&out, text, (size_t)(found.start - text) - found.escaped);
 		if (!found.escaped &&
 		    !cd_script_value(
@@ -75,8 +77,8 @@ cd_script_unsupported(struct cd_arena *arena, const char *source, unsigned *line
 			continue;
 		for (; source < at; source++)
 			*line += *source == '\n';
-		return cd_format(arena, "faker.%s().%s is not supported; see crewdeck-flow(5)", provider,
-		    method);
+		return cd_format(arena, "faker.%s().%s is not supported; see crewdeck-flow(5)",
+		    provider, method);
 	}
 	return NULL;
 }

@@ -19,7 +19,8 @@ cd_runner_debug_file(struct cd_runner *run, const char *ending, const char **pat
 	const char *folder = run->settings.debug_dir;
 	/* Flows of one name in different folders must not share a file. */
 	unsigned tag = (unsigned)cd_hash_text((uint64_t)run->flow->inode, run->flow->path) & 0xffff;
-	const char *name = cd_fmt(job, "%.100s-%04x-%s%s", run->flow->stem, tag, job->serial, ending);
+	const char *name =
+	    cd_fmt(job, "%.100s-%04x-%s%s", run->flow->stem, tag, job->serial, ending);
 
 	if (!folder)
 		return cd_state_prepare(job, cd_fmt(job, "failures/%s", name), path);
@@ -34,11 +35,13 @@ find_nearest(struct cd_runner *run, const struct cd_tree *tree, struct evidence 
 	const struct cd_yaml *selector = run->wanted;
 	const char *wanted = selector->text;
 
-	for (const char *const *key = CD_LIST("text", "textContains", "contentDesc", "id", "resourceId");
+	for (const char *const *key =
+	         CD_LIST("text", "textContains", "contentDesc", "id", "resourceId");
 	     *key && !wanted; key++)
 		wanted = cd_yaml_text(selector, *key);
 	evidence->advice = cd_miss_advice(tree, cd_yaml_get(selector, "id"));
-	struct cd_nodes nodes = wanted ? cd_nearest_nodes(arena, tree, wanted, NEAREST) : (struct cd_nodes){ 0 };
+	struct cd_nodes nodes =
+	    wanted ? cd_nearest_nodes(arena, tree, wanted, NEAREST) : (struct cd_nodes){ 0 };
 	for (size_t i = 0; i < nodes.count; i++)
 		cd_list_add(arena, &evidence->nearest, cd_node_line(arena, nodes.items[i]));
 }

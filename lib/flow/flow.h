@@ -44,8 +44,8 @@ struct cd_loader {
 	struct cd_job *job;
 	struct cd_problems problems;
 	struct cd_problems notices; /* what Maestro accepts, but does not do what it seems to */
-	bool compiles_scripts; /* also look for JavaScript syntax errors */
-	struct cd_flow **flows; /* every file read so far, each once */
+	bool compiles_scripts;      /* also look for JavaScript syntax errors */
+	struct cd_flow **flows;     /* every file read so far, each once */
 	size_t flow_count;
 	struct cd_flow *current;
 	int depth;
@@ -57,7 +57,8 @@ struct cd_loader cd_loader(struct cd_job *job);
 /* Read a flow and all that it includes. `from` is where it was named. Whatever is wrong goes to
  * the loader's problems, and only a loader with none has flows that may be run. NULL if the file
  * cannot be read at all. */
-const struct cd_flow *cd_flow_load(struct cd_loader *loader, const char *path, struct cd_position from);
+const struct cd_flow *cd_flow_load(
+    struct cd_loader *loader, const char *path, struct cd_position from);
 /* Read a file's YAML documents, or yield NULL after adding a problem. */
 const struct cd_yaml *cd_flow_read_yaml(
     struct cd_loader *loader, const char *path, struct cd_position from);

@@ -21,7 +21,8 @@ static const struct cd_flow_command actions[] = {
 	[LAUNCH] = { "launch", cd_step_launch, 0, "appId", fields },
 	[TAP] = { "tap", cd_step_tap, CD_FLOW_LOOKS, "text", fields },
 	[TYPE] = { "type", cd_step_fill, CD_FLOW_LOOKS, "typed", fields },
-	[VERIFY] = { "verify", cd_step_assert_visible, CD_FLOW_LOOKS | CD_FLOW_PASSIVE, "text", fields },
+	[VERIFY] = { "verify", cd_step_assert_visible, CD_FLOW_LOOKS | CD_FLOW_PASSIVE, "text",
+	    fields },
 };
 
 struct source {
@@ -36,7 +37,8 @@ position_of(struct source *source, const struct cd_json *value)
 {
 	for (; source->reached < value->raw; source->reached++) {
 		source->position.line += *source->reached == '\n';
-		source->position.column = *source->reached == '\n' ? 1 : source->position.column + 1;
+		source->position.column =
+		    *source->reached == '\n' ? 1 : source->position.column + 1;
 	}
 	return source->position;
 }
@@ -65,12 +67,12 @@ runner_key(enum action action, const char *key)
 }
 
 static bool
-read_arguments(struct source *source, const struct cd_json *item, enum action action,
-    struct cd_yaml *args)
+read_arguments(
+    struct source *source, const struct cd_json *item, enum action action, struct cd_yaml *args)
 {
 	struct cd_job *job = source->loader->job;
 
-	CD_JSON_EACH(member, item) {
+	CD_JSON_EACH (member, item) {
 		const char *key = cd_json_key(job->arena, member), *text = NULL;
 		int64_t number = 0;
 		if (cd_equal(key, "index") || cd_equal(key, "timeoutMs")) {
@@ -96,15 +98,16 @@ read_step(struct source *source, const struct cd_json *item, struct cd_step *ste
 	    cd_json_get_string(job->arena, item, "action"));
 
 	if (action < 0)
-		return cd_doc_fail(job, doc, item, "a step needs an action: launch, tap, type or verify");
+		return cd_doc_fail(
+		    job, doc, item, "a step needs an action: launch, tap, type or verify");
 	*args = (struct cd_yaml){ .kind = CD_YAML_MAP, .place = position_of(source, item) };
 	*step = (struct cd_step){ &actions[action], source->loader->current, args->place, args };
-	bool ok = action == LAUNCH ?
-	    cd_doc_keys(job, doc, item, CD_LIST("action", "package", "timeoutMs")) &&
-	        cd_doc_require(job, doc, item, CD_LIST("package")) :
-	    cd_doc_keys(job, doc, item,
-	        CD_LIST("action", "text", "textContains", "resourceId", "contentDesc", "className",
-	            "index", "timeoutMs"));
+	bool ok = action == LAUNCH
+	    ? cd_doc_keys(job, doc, item, CD_LIST("action", "package", "timeoutMs")) &&
+	        cd_doc_require(job, doc, item, CD_LIST("package"))
+	    : cd_doc_keys(job, doc, item,
+	          CD_LIST("action", "text", "textContains", "resourceId", "contentDesc",
+	              "className", "index", "timeoutMs"));
 	if (!ok || (action == TYPE && !cd_doc_require(job, doc, item, CD_LIST("text"))) ||
 	    !read_arguments(source, item, (enum action)action, args))
 		return false;
@@ -117,7 +120,8 @@ read_step(struct source *source, const struct cd_json *item, struct cd_step *ste
 bool
 cd_json_step_selects(const struct cd_yaml *args)
 {
-	for (const struct cd_flow_field *field = cd_flow_field(fields, "text"); field->type == CD_FLOW_TEXT; field++)
+	for (const struct cd_flow_field *field = cd_flow_field(fields, "text");
+	     field->type == CD_FLOW_TEXT; field++)
 		if (cd_yaml_get(args, field->name))
 			return true;
 	return false;
@@ -148,7 +152,7 @@ cd_flow_from_json(struct cd_loader *loader, struct cd_flow *flow, struct cd_posi
 	cd_yaml_add(job->arena, header, "name", name ? name : flow->stem);
 	flow->header = header;
 	flow->body.items = CD_NEW(job->arena, struct cd_step, steps->count);
-	CD_JSON_EACH(item, steps)
+	CD_JSON_EACH (item, steps)
 		if (!read_step(&source, item, &flow->body.items[flow->body.count++]))
 			take_error(&source);
 }

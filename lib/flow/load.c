@@ -75,9 +75,11 @@ arguments(struct cd_loader *loader, const struct cd_step *step, const struct cd_
 static bool
 is_optional(const struct cd_step *step)
 {
-	bool optional = cd_yaml_flag(step->args, "optional", step->command->traits & CD_FLOW_OPTIONAL);
+	bool optional =
+	    cd_yaml_flag(step->args, "optional", step->command->traits & CD_FLOW_OPTIONAL);
 
-	for (const char *const *key = CD_LIST("element", "from", "visible", "notVisible"); *key; key++)
+	for (const char *const *key = CD_LIST("element", "from", "visible", "notVisible"); *key;
+	     key++)
 		optional |= cd_yaml_flag(cd_yaml_get(step->args, *key), "optional", false);
 	return optional;
 }
@@ -90,12 +92,14 @@ read_step(struct cd_loader *loader, const struct cd_yaml *item, struct cd_step *
 
 	*step = (struct cd_step){ .flow = loader->current, .place = item->place };
 	if (!name) {
-		cd_problem(&loader->problems, item->place, "expected a command, such as \"tapOn: Send\"");
+		cd_problem(
+		    &loader->problems, item->place, "expected a command, such as \"tapOn: Send\"");
 		return;
 	}
 	if (value && value->next) {
 		cd_problem(&loader->problems, value->next->key_place,
-		    "\"%s\" stands beside %s: it lacks an indent or a dash", value->next->key, name);
+		    "\"%s\" stands beside %s: it lacks an indent or a dash", value->next->key,
+		    name);
 		return;
 	}
 	/* Older spellings. */
@@ -125,14 +129,16 @@ cd_flow_steps(struct cd_loader *loader, const struct cd_yaml *list)
 	if (!list)
 		return steps;
 	if (list->kind != CD_YAML_LIST) {
-		cd_problem(&loader->problems, list->place, "expected a list of commands, each after a dash");
+		cd_problem(&loader->problems, list->place,
+		    "expected a list of commands, each after a dash");
 		return steps;
 	}
 	CD_YAML_EACH(item, list)
-		steps.count++;
-	struct cd_step *step = steps.items = CD_NEW(loader->job->arena, struct cd_step, steps.count);
+	steps.count++;
+	struct cd_step *step = steps.items =
+	    CD_NEW(loader->job->arena, struct cd_step, steps.count);
 	CD_YAML_EACH(item, list)
-		read_step(loader, item, step++);
+	read_step(loader, item, step++);
 	return steps;
 }
 
@@ -199,7 +205,8 @@ cd_flow_load(struct cd_loader *loader, const char *path, struct cd_position from
 		return NULL;
 	}
 	for (size_t i = 0; i < loader->flow_count && !flow; i++)
-		if (loader->flows[i]->inode == status.st_ino && loader->flows[i]->device == status.st_dev)
+		if (loader->flows[i]->inode == status.st_ino &&
+		    loader->flows[i]->device == status.st_dev)
 			flow = loader->flows[i];
 	if (flow && flow->loading) {
 		cd_problem(&loader->problems, from, "%s would include itself", flow->path);
@@ -212,7 +219,9 @@ cd_flow_load(struct cd_loader *loader, const char *path, struct cd_position from
 	}
 	if (!flow) {
 		flow = CD_NEW(loader->job->arena, struct cd_flow, 1);
-		*flow = (struct cd_flow){ .path = path, .device = status.st_dev, .inode = status.st_ino };
+		*flow = (struct cd_flow){
+			.path = path, .device = status.st_dev, .inode = status.st_ino
+		};
 		*CD_PUSH(loader->job->arena, loader->flows, loader->flow_count) = flow;
 		read_flow(loader, flow, from);
 	}

@@ -209,8 +209,8 @@ cd_lookup_find(struct cd_runner *run, const struct cd_step *step, const struct c
     const struct cd_node **node)
 {
 	const struct cd_run_settings *settings = &run->settings;
-	int64_t until =
-	    budget_end(run, step->args, step->optional ? settings->condition_ms : settings->wait_ms);
+	int64_t until = budget_end(
+	    run, step->args, step->optional ? settings->condition_ms : settings->wait_ms);
 
 	/* An element that is still sliding in is not yet where a tap would have to go. */
 	while (cd_lookup_until(run, selector, until, node)) {
@@ -243,7 +243,8 @@ expect(struct cd_runner *run, const struct cd_yaml *selector, int64_t until)
 {
 	const struct cd_node *node;
 
-	return cd_lookup_until(run, selector, until, &node) && (node || cd_lookup_miss(run, selector));
+	return cd_lookup_until(run, selector, until, &node) &&
+	    (node || cd_lookup_miss(run, selector));
 }
 
 static bool
@@ -274,8 +275,7 @@ cd_step_wait_until(struct cd_runner *run, const struct cd_step *step)
 {
 	const struct cd_yaml *visible = cd_yaml_get(step->args, "visible");
 	const struct cd_yaml *not_visible = cd_yaml_get(step->args, "notVisible");
-	int64_t until =
-	    run->last_interaction + cd_arg_timeout(step->args, run->settings.wait_ms);
+	int64_t until = run->last_interaction + cd_arg_timeout(step->args, run->settings.wait_ms);
 
 	return (!visible || expect(run, visible, until)) &&
 	    (!not_visible || expect_gone(run, not_visible, until));

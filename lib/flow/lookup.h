@@ -24,7 +24,8 @@ bool cd_lookup_read(struct cd_runner *run);
 /* The same, once the screen has come to rest, after a change that was not our input. */
 bool cd_lookup_settle(struct cd_runner *run);
 /* Send input, once, and wait for the screen to rest: at most `settle_ms`, unless that is -1. */
-bool cd_lookup_act(struct cd_runner *run, const struct cd_input *inputs, size_t count, int64_t settle_ms);
+bool cd_lookup_act(
+    struct cd_runner *run, const struct cd_input *inputs, size_t count, int64_t settle_ms);
 /* A job for a call of lib/ui that acts and may replace run->screen->tree. Its outcome then goes
  * through cd_lookup_acted. */
 struct cd_job cd_lookup_job(struct cd_runner *run);
@@ -33,7 +34,8 @@ bool cd_lookup_acted(struct cd_runner *run, bool ok);
 bool cd_lookup_wait(struct cd_runner *run, int64_t until);
 
 /* What a selector means on the current tree, or NULL. */
-bool cd_lookup_now(struct cd_runner *run, const struct cd_yaml *selector, const struct cd_node **node);
+bool cd_lookup_now(
+    struct cd_runner *run, const struct cd_yaml *selector, const struct cd_node **node);
 /* Look until `until`, and at least once. *node is NULL if it never showed. */
 bool cd_lookup_until(struct cd_runner *run, const struct cd_yaml *selector, int64_t until,
     const struct cd_node **node);

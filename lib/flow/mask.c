@@ -4,7 +4,8 @@
 
 /* A field may show a secret in other case or with other punctuation, as it does a card number. */
 static bool
-holds_reformatted(const struct cd_secrets *secrets, struct cd_arena *arena, const struct cd_node *node)
+holds_reformatted(
+    const struct cd_secrets *secrets, struct cd_arena *arena, const struct cd_node *node)
 {
 	for (size_t i = 0; node->flags & CD_NODE_EDITABLE && i < secrets->values.count; i++) {
 		const char *bare = cd_bare(arena, secrets->values.items[i]);
@@ -33,17 +34,20 @@ cd_mask_tree(const struct cd_secrets *secrets, struct cd_arena *arena, const str
 		node->parent = node->parent ? copy.nodes + (node->parent - tree->nodes) : NULL;
 		node->end = copy.nodes + (node->end - tree->nodes);
 
-		const char **texts[] = { &node->text, &node->description, &node->hint, &node->error, &node->state };
+		const char **texts[] = { &node->text, &node->description, &node->hint, &node->error,
+			&node->state };
 		for (size_t j = 0; j < CD_COUNT(texts); j++)
 			*texts[j] = cd_mask(secrets, arena, *texts[j]);
-		if ((*node->text && node->flags & CD_NODE_PASSWORD) || holds_reformatted(secrets, arena, node))
+		if ((*node->text && node->flags & CD_NODE_PASSWORD) ||
+		    holds_reformatted(secrets, arena, node))
 			node->text = "***";
 	}
 	return copy;
 }
 
 void
-cd_masked_crash_emit(const struct cd_job *job, const struct cd_secrets *secrets, struct cd_crash crash)
+cd_masked_crash_emit(
+    const struct cd_job *job, const struct cd_secrets *secrets, struct cd_crash crash)
 {
 	crash.exception = cd_mask(secrets, job->arena, crash.exception);
 	crash.cause = cd_mask(secrets, job->arena, crash.cause);

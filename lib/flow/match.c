@@ -49,11 +49,11 @@ compile(const char *text)
 	if (!text)
 		return pattern;
 	pattern.code = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
-	    whole | PCRE2_DOTALL | PCRE2_MULTILINE | (strstr(text, "\\u") ? PCRE2_ALT_BSUX : 0), &error,
-	    &offset, NULL);
+	    whole | PCRE2_DOTALL | PCRE2_MULTILINE | (strstr(text, "\\u") ? PCRE2_ALT_BSUX : 0),
+	    &error, &offset, NULL);
 	if (!pattern.code)
-		pattern.code = pcre2_compile(
-		    (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, whole | PCRE2_LITERAL, &error, &offset, NULL);
+		pattern.code = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+		    whole | PCRE2_LITERAL, &error, &offset, NULL);
 	pattern.data = pcre2_match_data_create(1, NULL);
 	return pattern;
 }
@@ -122,7 +122,8 @@ accepts(const struct cd_node *node, void *context)
 	    (test->height < 0 || fabs(height - test->height) <= test->tolerance) &&
 	    (!test->square || (height > 0 && fabs(1 - width / height) < 0.03)) &&
 	    (!test->long_text || cd_utf16_length(node->text) > LONG_TEXT) &&
-	    (!test->id.text || fits(&test->id, node->id) || (slash && fits(&test->id, slash + 1))) &&
+	    (!test->id.text || fits(&test->id, node->id) ||
+	        (slash && fits(&test->id, slash + 1))) &&
 	    (!test->text.text || any_text_fits(test, node));
 }
 
@@ -147,7 +148,8 @@ read_test(struct search *search, const struct cd_yaml *selector, const struct cd
 
 	for (size_t i = 0; i < CD_COUNT(states); i++) {
 		test.flags_tested |= cd_yaml_get(selector, states[i].key) ? states[i].flag : 0;
-		test.flags_wanted |= cd_yaml_flag(selector, states[i].key, false) ? states[i].flag : 0;
+		test.flags_wanted |=
+		    cd_yaml_flag(selector, states[i].key, false) ? states[i].flag : 0;
 	}
 	return test;
 }
@@ -162,8 +164,8 @@ candidates(struct search *search, const struct cd_yaml *selector, const struct c
 
 	if (test.text.text || test.id.text || test.flags_tested || test.width >= 0 ||
 	    test.height >= 0 || test.has_traits)
-		nodes = cd_select(
-		    arena, search->tree, &(struct cd_selector){ .accept = accepts, .context = &test });
+		nodes = cd_select(arena, search->tree,
+		    &(struct cd_selector){ .accept = accepts, .context = &test });
 	else
 		for (size_t i = 0; i < search->tree->count; i++)
 			if (in_scope(&test, &search->tree->nodes[i]))
@@ -232,14 +234,15 @@ at_index(struct cd_nodes nodes, const struct cd_yaml *selector)
 		return nodes;
 	int64_t index = (int64_t)cd_arg_number(selector, "index", 0), count = (int64_t)nodes.count;
 	index += index < 0 ? count : 0;
-	return index >= 0 && index < count ? (struct cd_nodes){ nodes.items + index, 1 } :
-	                                     (struct cd_nodes){ 0 };
+	return index >= 0 && index < count ? (struct cd_nodes){ nodes.items + index, 1 }
+	                                   : (struct cd_nodes){ 0 };
 }
 
 static struct cd_nodes
 find(struct search *search, const struct cd_yaml *selector, const struct cd_node *scope)
 {
-	static const char *const keys[] = { "below", "above", "leftOf", "rightOf", "containsChild" };
+	static const char *const keys[] = { "below", "above", "leftOf", "rightOf",
+		"containsChild" };
 	const struct cd_yaml *parent = cd_yaml_get(selector, "childOf");
 
 	if (parent) {
@@ -250,9 +253,10 @@ find(struct search *search, const struct cd_yaml *selector, const struct cd_node
 	}
 	struct cd_nodes nodes = candidates(search, selector, scope);
 	for (size_t i = 0; i < CD_COUNT(keys); i++)
-		keep_related(search, &nodes, (enum relation)i, cd_yaml_get(selector, keys[i]), scope);
+		keep_related(
+		    search, &nodes, (enum relation)i, cd_yaml_get(selector, keys[i]), scope);
 	CD_YAML_EACH(descendant, cd_yaml_get(selector, "containsDescendants"))
-		keep_related(search, &nodes, CONTAINS_DESCENDANT, descendant, scope);
+	keep_related(search, &nodes, CONTAINS_DESCENDANT, descendant, scope);
 	if (nodes.count > 1)
 		qsort(nodes.items, nodes.count, sizeof(*nodes.items),
 		    cd_yaml_get(selector, "index") ? cd_flow_by_position : clickable_first);
@@ -277,7 +281,8 @@ cd_flow_match(struct cd_job *job, const struct cd_tree *tree, const struct cd_ya
 }
 
 struct cd_nodes
-cd_flow_match_plain(struct cd_arena *arena, const struct cd_tree *tree, const struct cd_yaml *selector)
+cd_flow_match_plain(
+    struct cd_arena *arena, const struct cd_tree *tree, const struct cd_yaml *selector)
 {
 	struct cd_selector plain = {
 		.text = cd_yaml_text(selector, "text"),

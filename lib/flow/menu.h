@@ -1,4 +1,5 @@
-/* What a model may do next on a screen: numbered options, less those that would go round in circles. */
+/* What a model may do next on a screen: numbered options, less those that would go round in
+ * circles. */
 #ifndef CD_FLOW_MENU_H
 #define CD_FLOW_MENU_H
 
@@ -35,14 +36,16 @@ struct cd_moves {
 struct cd_goal {
 	const char *text;
 	struct cd_list texts, apps; /* what may be typed and launched */
-	struct cd_list text_names;  /* what the model is told of each text: itself, or a secret's name */
-	size_t first_secret;        /* the texts from here on are secrets */
+	struct cd_list
+	    text_names;      /* what the model is told of each text: itself, or a secret's name */
+	size_t first_secret; /* the texts from here on are secrets */
 	struct cd_secrets secrets;
 };
 
 struct cd_menu {
 	struct cd_moves moves;
-	const char *state; /* the goal, the screen and the history, as a JSON object without secrets */
+	const char
+	    *state; /* the goal, the screen and the history, as a JSON object without secrets */
 };
 
 /* The moves point into the tree, whose texts are left as they were. */

@@ -47,15 +47,20 @@ cd_model_configure(struct cd_job *job, struct cd_model *model)
 	if (!model->url)
 		model->url = typesafe ? TYPESAFE_URL : OPENAI_URL;
 	if (!cd_after(model->url, "https://") && !cd_after(model->url, "http://"))
-		return cd_fail(job, CD_E_USAGE, NULL, "the model's URL must start with http:// or https://");
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "the model's URL must start with http:// or https://");
 	if (model->key && !cd_after(model->url, "https://") && !on_loopback(job, model->url))
 		return cd_fail(job, CD_E_REFUSED, cd_fmt(job, "use https, or unset %s", variable),
 		    "%s would cross the network unencrypted", variable);
 	if (!typesafe && !cd_ends_with(model->url, "/chat/completions"))
-		model->url = cd_fmt(job, "%s%schat/completions", model->url, cd_ends_with(model->url, "/") ? "" : "/");
+		model->url = cd_fmt(job, "%s%schat/completions", model->url,
+		    cd_ends_with(model->url, "/") ? "" : "/");
 	if (!model->name)
-		model->name = cd_env("CD_ACT_MODEL") ? cd_env("CD_ACT_MODEL") : typesafe ? TYPESAFE_MODEL : NULL;
-	return model->name || cd_fail(job, CD_E_USAGE, NULL, "name the model with --model or CD_ACT_MODEL");
+		model->name = cd_env("CD_ACT_MODEL") ? cd_env("CD_ACT_MODEL")
+		    : typesafe                       ? TYPESAFE_MODEL
+		                                     : NULL;
+	return model->name ||
+	    cd_fail(job, CD_E_USAGE, NULL, "name the model with --model or CD_ACT_MODEL");
 }
 
 static const char *
@@ -65,13 +70,15 @@ criteria(struct cd_job *job, const struct cd_question *question)
 
 	cd_buf_putc(&out, '{');
 	for (size_t i = 0; i < question->options.count; i++)
-		cd_json_members(&out, CD_FIELDS(CD_STR(question->options.items[i], question->descriptions.items[i])));
+		cd_json_members(&out,
+		    CD_FIELDS(CD_STR(question->options.items[i], question->descriptions.items[i])));
 	cd_buf_putc(&out, '}');
 	return out.data;
 }
 
 static const char *
-typesafe_request(struct cd_job *job, const struct cd_model *model, const struct cd_question *question)
+typesafe_request(
+    struct cd_job *job, const struct cd_model *model, const struct cd_question *question)
 {
 	struct cd_buf out = { .arena = job->arena };
 
@@ -79,10 +86,12 @@ typesafe_request(struct cd_job *job, const struct cd_model *model, const struct 
 	    CD_FIELDS(CD_STR("model", model->name), CD_RAW("state", question->state),
 	        CD_OBJ("questions",
 	            CD_OBJ("operation", CD_STR("type", "choice"),
-	                CD_OBJ("instructions", CD_STR("question", QUESTION), CD_STRS("rules", RULES)),
+	                CD_OBJ(
+	                    "instructions", CD_STR("question", QUESTION), CD_STRS("rules", RULES)),
 	                CD_RAW("criteria", criteria(job, question))),
 	            CD_OBJ("goal_met", CD_STR("type", "noul"),
-	                CD_STR("instructions", "Does the screen show that the goal has been reached?"),
+	                CD_STR(
+	                    "instructions", "Does the screen show that the goal has been reached?"),
 	                CD_OBJ("criteria", CD_STR("true", "The goal has been reached."),
 	                    CD_STR("false", "More has to be done."))))));
 	return out.data;
@@ -97,13 +106,15 @@ openai_request(struct cd_job *job, const struct cd_model *model, const struct cd
 	cd_json_object(&messages,
 	    CD_FIELDS(CD_STR("role", "system"),
 	        CD_STR("content",
-	            cd_fmt(job, "You operate an Android phone. %s Answer only with {\"choice\": \"OPTION\"}.",
+	            cd_fmt(job,
+	                "You operate an Android phone. %s Answer only with {\"choice\": \"OPTION\"}.",
 	                cd_join(job->arena, RULES, " ")))));
 	cd_json_comma(&messages);
 	cd_json_object(&messages,
 	    CD_FIELDS(CD_STR("role", "user"),
 	        CD_STR("content",
-	            cd_fmt(job, "State: %s\nOptions: %s\n" QUESTION, question->state, criteria(job, question)))));
+	            cd_fmt(job, "State: %s\nOptions: %s\n" QUESTION, question->state,
+	                criteria(job, question)))));
 	cd_buf_putc(&messages, ']');
 	cd_json_object(&out,
 	    CD_FIELDS(CD_STR("model", model->name), CD_RAW("messages", messages.data),
@@ -113,8 +124,10 @@ openai_request(struct cd_job *job, const struct cd_model *model, const struct cd
 	                CD_OBJ("json_schema", CD_STR("name", "operation"), CD_BOOL("strict", true),
 	                    CD_OBJ("schema", CD_STR("type", "object"),
 	                        CD_OBJ("properties",
-	                            CD_OBJ("choice", CD_STR("type", "string"), CD_STRS("enum", question->options.items))),
-	                        CD_STRS("required", CD_LIST("choice")), CD_BOOL("additionalProperties", false)))))));
+	                            CD_OBJ("choice", CD_STR("type", "string"),
+	                                CD_STRS("enum", question->options.items))),
+	                        CD_STRS("required", CD_LIST("choice")),
+	                        CD_BOOL("additionalProperties", false)))))));
 	return out.data;
 }
 
@@ -146,7 +159,8 @@ read_typesafe(struct cd_job *job, const struct cd_question *question, const stru
 	const struct cd_json *answers = cd_json_get(root, "answers");
 	const struct cd_json *operation = cd_json_get(answers, "operation");
 	const struct cd_json *odds = cd_json_get(operation, "probabilities");
-	const char *wrong = read_choice(question, cd_json_get_string(job->arena, operation, "choice"), answer);
+	const char *wrong =
+	    read_choice(question, cd_json_get_string(job->arena, operation, "choice"), answer);
 	double sum = 0, top = 0, each;
 
 	if (wrong)
@@ -174,7 +188,8 @@ static const char *
 read_openai(struct cd_job *job, const struct cd_question *question, const struct cd_json *root,
     struct cd_answer *answer)
 {
-	const struct cd_json *message = cd_json_get(cd_json_first(cd_json_get(root, "choices")), "message");
+	const struct cd_json *message =
+	    cd_json_get(cd_json_first(cd_json_get(root, "choices")), "message");
 	const char *content = cd_json_get_string(job->arena, message, "content");
 
 	if (!content)
@@ -182,7 +197,8 @@ read_openai(struct cd_job *job, const struct cd_question *question, const struct
 	const char *open = strrchr(content, '{'), *close = open ? strchr(open, '}') : NULL;
 	if (!close)
 		return read_choice(question, cd_trim(job->arena, content), answer);
-	const struct cd_json *object = cd_json_parse(job->arena, open, (size_t)(close - open) + 1, NULL);
+	const struct cd_json *object =
+	    cd_json_parse(job->arena, open, (size_t)(close - open) + 1, NULL);
 	return read_choice(question, cd_json_get_string(job->arena, object, "choice"), answer);
 }
 
@@ -209,24 +225,29 @@ ask_once(struct cd_job *job, struct cd_model *model, const struct cd_question *q
 
 	cd_list_add(job->arena, &request.headers, "Content-Type: application/json");
 	if (model->key)
-		cd_list_add(job->arena, &request.headers, cd_fmt(job, "Authorization: Bearer %s", model->key));
+		cd_list_add(job->arena, &request.headers,
+		    cd_fmt(job, "Authorization: Bearer %s", model->key));
 	if (!cd_curl(&asking, &request, &response)) {
-		*worth_repeating = cd_failed_with(job, CD_E_UNREACHABLE) || cd_failed_with(job, CD_E_TIMEOUT);
+		*worth_repeating =
+		    cd_failed_with(job, CD_E_UNREACHABLE) || cd_failed_with(job, CD_E_TIMEOUT);
 		return cd_fail_during(job, "asking the model");
 	}
 	if (response.status != 200) {
-		bool schema_refused = !typesafe && !model->free_form && (response.status == 400 || response.status == 422);
+		bool schema_refused = !typesafe && !model->free_form &&
+		    (response.status == 400 || response.status == 422);
 		model->free_form |= schema_refused;
-		*worth_repeating = schema_refused || response.status == 429 || response.status == 451 || response.status >= 500;
-		return cd_fail(job, CD_E_MODEL, NULL, "the model's server answered %d: %s", response.status,
-		    excerpt(job, model, response.body));
+		*worth_repeating = schema_refused || response.status == 429 ||
+		    response.status == 451 || response.status >= 500;
+		return cd_fail(job, CD_E_MODEL, NULL, "the model's server answered %d: %s",
+		    response.status, excerpt(job, model, response.body));
 	}
-	const struct cd_json *root = cd_json_parse(job->arena, response.body, response.body_len, NULL);
+	const struct cd_json *root =
+	    cd_json_parse(job->arena, response.body, response.body_len, NULL);
 	const char *wrong = (typesafe ? read_typesafe : read_openai)(job, question, root, answer);
 	*worth_repeating = true;
 	return !wrong ||
-	    cd_fail(job, CD_E_BAD_ANSWER, NULL, "the model's answer is not valid, since %s: %s", wrong,
-	        excerpt(job, model, response.body));
+	    cd_fail(job, CD_E_BAD_ANSWER, NULL, "the model's answer is not valid, since %s: %s",
+	        wrong, excerpt(job, model, response.body));
 }
 
 bool

@@ -10,9 +10,9 @@
 struct cd_model {
 	const char *api; /* "typesafe" or "openai" */
 	const char *url, *name;
-	const char *key;  /* or NULL */
-	int64_t wait_ms;  /* for one answer */
-	bool free_form;   /* the server turned down a schema for the answer */
+	const char *key; /* or NULL */
+	int64_t wait_ms; /* for one answer */
+	bool free_form;  /* the server turned down a schema for the answer */
 };
 
 struct cd_question {

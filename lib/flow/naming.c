@@ -24,8 +24,9 @@ accepts(const struct cd_node *node, void *context)
 
 	return cd_flow_visible_part(trial->tree, node) >= CD_FLOW_VISIBLE &&
 	    (!trial->id || is(trial, trial->id, cd_node_short_id(node))) &&
-	    (!trial->text || is(trial, trial->text, node->text) || is(trial, trial->text, node->hint) ||
-	        is(trial, trial->text, node->description) || is(trial, trial->text, node->error));
+	    (!trial->text || is(trial, trial->text, node->text) ||
+	        is(trial, trial->text, node->hint) || is(trial, trial->text, node->description) ||
+	        is(trial, trial->text, node->error));
 }
 
 static struct cd_nodes
@@ -34,7 +35,8 @@ matches(struct cd_arena *arena, const struct cd_tree *tree, const char *text, co
 	struct trial trial = { arena, tree, text ? cd_caseless(arena, text) : NULL,
 		id ? cd_caseless(arena, id) : NULL };
 
-	return cd_select(arena, tree, &(struct cd_selector){ .accept = accepts, .context = &trial });
+	return cd_select(
+	    arena, tree, &(struct cd_selector){ .accept = accepts, .context = &trial });
 }
 
 const char *
@@ -50,7 +52,8 @@ static const struct cd_node *
 labelled_part(const struct cd_tree *tree, const struct cd_node *node)
 {
 	for (const struct cd_node *part = node; part < node->end; part++)
-		if (*cd_lasting_label(part) && cd_flow_visible_part(tree, part) >= CD_FLOW_VISIBLE &&
+		if (*cd_lasting_label(part) &&
+		    cd_flow_visible_part(tree, part) >= CD_FLOW_VISIBLE &&
 		    (part == node || cd_tap_target(part) == cd_tap_target(node)))
 			return part;
 	return NULL;
@@ -65,9 +68,11 @@ name_by_sibling(struct cd_arena *arena, const struct cd_tree *tree, const struct
 	for (size_t i = 0; row && i < alike.count; i++)
 		if (alike.items[i] != node && cd_node_within(alike.items[i], row))
 			return false;
-	for (const struct cd_node *child = row ? row + 1 : NULL; row && child < row->end; child = child->end) {
+	for (const struct cd_node *child = row ? row + 1 : NULL; row && child < row->end;
+	     child = child->end) {
 		const char *label = cd_lasting_label(child);
-		struct cd_nodes found = *label ? matches(arena, tree, label, NULL) : (struct cd_nodes){ 0 };
+		struct cd_nodes found =
+		    *label ? matches(arena, tree, label, NULL) : (struct cd_nodes){ 0 };
 		if (found.count == 1 && found.items[0] == child) {
 			name->beside = label;
 			return true;
@@ -124,7 +129,8 @@ quoted(struct cd_arena *arena, const char *text)
 			cd_buf_printf(&yaml, "\\x%02x", *at);
 		} else if ((at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe) ||
 		    (at[0] == 0xe2 && at[1] == 0x80 && (at[2] | 1) == 0xa9)) {
-			cd_buf_printf(&yaml, "\\u%04x", (at[0] & 15) << 12 | (at[1] & 63) << 6 | (at[2] & 63));
+			cd_buf_printf(&yaml, "\\u%04x",
+			    (at[0] & 15) << 12 | (at[1] & 63) << 6 | (at[2] & 63));
 			at += 2;
 		} else {
 			cd_buf_putc(&yaml, (char)*at);
@@ -146,7 +152,8 @@ cd_literal_yaml(struct cd_arena *arena, const char *text)
 	return quoted(arena, cd_buf_str(&escaped));
 }
 
-/* A pattern for the text, between two copies of `around`. Lines break elsewhere on other screens. */
+/* A pattern for the text, between two copies of `around`. Lines break elsewhere on other screens.
+ */
 static const char *
 pattern(struct cd_arena *arena, const char *text, const char *around)
 {
@@ -158,7 +165,8 @@ pattern(struct cd_arena *arena, const char *text, const char *around)
 		if (spaces > 1 || (spaces && *text != ' '))
 			cd_buf_puts(&out, "\\s+");
 		else
-			cd_buf_printf(&out, strchr("\\.^$|?*+()[]{}", *text) ? "\\%c" : "%c", *text);
+			cd_buf_printf(
+			    &out, strchr("\\.^$|?*+()[]{}", *text) ? "\\%c" : "%c", *text);
 		text += spaces ? spaces : 1;
 	}
 	cd_buf_puts(&out, around);
@@ -168,16 +176,18 @@ pattern(struct cd_arena *arena, const char *text, const char *around)
 const char *
 cd_name_yaml(struct cd_arena *arena, const struct cd_name *name, int indent)
 {
-	const char *text = name->text ? pattern(arena, name->text, "") :
-	    name->part                ? pattern(arena, name->part, ".*") :
-	                                NULL;
+	const char *text = name->text ? pattern(arena, name->text, "")
+	    : name->part              ? pattern(arena, name->part, ".*")
+	                              : NULL;
 	struct cd_list lines = { 0 };
 
 	if (name->id)
-		cd_list_add(arena, &lines, cd_format(arena, "id: %s", pattern(arena, name->id, "")));
+		cd_list_add(
+		    arena, &lines, cd_format(arena, "id: %s", pattern(arena, name->id, "")));
 	if (name->beside)
 		cd_list_add_all(arena, &lines,
-		    CD_LIST("childOf:", cd_format(arena, "  containsChild: %s", pattern(arena, name->beside, ""))));
+		    CD_LIST("childOf:",
+		        cd_format(arena, "  containsChild: %s", pattern(arena, name->beside, ""))));
 	if (name->has_index)
 		cd_list_add(arena, &lines, cd_format(arena, "index: %zu", name->index));
 	if (name->states)
@@ -185,6 +195,6 @@ cd_name_yaml(struct cd_arena *arena, const struct cd_name *name, int indent)
 	if (!lines.count)
 		return cd_format(arena, " %s\n", text);
 	const char *start = cd_format(arena, "\n%*s", indent, "");
-	return cd_format(arena, "%s%s%s\n", text ? cd_format(arena, "%stext: %s", start, text) : "", start,
-	    cd_join(arena, lines.items, start));
+	return cd_format(arena, "%s%s%s\n", text ? cd_format(arena, "%stext: %s", start, text) : "",
+	    start, cd_join(arena, lines.items, start));
 }

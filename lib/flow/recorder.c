@@ -36,14 +36,16 @@ may_scroll_away(const struct cd_node *node)
 {
 	for (node = node->parent; node; node = node->parent)
 		if (node->flags & CD_NODE_SCROLLABLE || strstr(node->class_name, "ScrollView") ||
-		    strstr(node->class_name, "RecyclerView") || strstr(node->class_name, "ListView"))
+		    strstr(node->class_name, "RecyclerView") ||
+		    strstr(node->class_name, "ListView"))
 			return true;
 	return false;
 }
 
 /* With no scrolling to go by, the finger's way from the element of the last step to this one. */
 static enum cd_direction
-likely_way(const struct cd_recording *recording, const struct cd_tree *tree, const struct cd_node *node)
+likely_way(
+    const struct cd_recording *recording, const struct cd_tree *tree, const struct cd_node *node)
 {
 	for (const struct cd_node *last = tree->nodes; last < tree->nodes + tree->count; last++)
 		if (cd_equal(last->id, recording->last_id) &&
@@ -53,7 +55,8 @@ likely_way(const struct cd_recording *recording, const struct cd_tree *tree, con
 	return CD_UP;
 }
 
-/* Before a step that names an element: scroll to it, however far it is on the screen of a replay. */
+/* Before a step that names an element: scroll to it, however far it is on the screen of a replay.
+ */
 static void
 reach(struct cd_job *job, struct cd_recording *recording, const struct cd_tree *tree,
     const struct cd_node *node, const struct cd_name *name)
@@ -61,7 +64,8 @@ reach(struct cd_job *job, struct cd_recording *recording, const struct cd_tree *
 	static const char *const towards[] = { "DOWN", "UP", "RIGHT", "LEFT" };
 	struct cd_list *scrolls = &recording->scrolls;
 	int last = scrolls->count ? cd_index_of(ways, scrolls->items[scrolls->count - 1]) : -1;
-	enum cd_direction way = last < 0 ? likely_way(recording, tree, node) : (enum cd_direction)last;
+	enum cd_direction way =
+	    last < 0 ? likely_way(recording, tree, node) : (enum cd_direction)last;
 	bool same = cd_equal(node->id, recording->last_id) &&
 	    cd_equal(cd_lasting_label(node), recording->last_label);
 
@@ -100,9 +104,11 @@ add_tap(struct cd_job *job, struct cd_recording *recording, const struct cd_tree
 	    (cd_name_node(job->arena, tree, node, &name) ||
 	        cd_name_node(job->arena, tree, cd_tap_target(node), &name))) {
 		reach(job, recording, tree, node, &name);
-		cd_recording_add(job, recording, "- %s:%s", command, cd_name_yaml(job->arena, &name, 4));
+		cd_recording_add(
+		    job, recording, "- %s:%s", command, cd_name_yaml(job->arena, &name, 4));
 	} else {
-		cd_recording_add(job, recording, "- %s:\n    point: %s\n", command, percentages(job, tree, point));
+		cd_recording_add(job, recording, "- %s:\n    point: %s\n", command,
+		    percentages(job, tree, point));
 	}
 }
 
@@ -115,7 +121,8 @@ cd_recorded_tap(struct cd_job *job, const struct cd_tree *tree, const struct cd_
 
 	if (!cd_recording_open(job, &recording))
 		return idle(job);
-	add_tap(job, &recording, tree, node ? node : control_at(tree, point), point, commands[kind]);
+	add_tap(
+	    job, &recording, tree, node ? node : control_at(tree, point), point, commands[kind]);
 	return cd_recording_close(job, &recording);
 }
 
@@ -128,7 +135,8 @@ variable_for(struct cd_job *job, struct cd_recording *recording, const struct cd
 
 	if (known < 0)
 		cd_list_add(job->arena, &recording->secrets, key);
-	return cd_recording_variable(job->arena, known < 0 ? recording->secrets.count - 1 : (size_t)known);
+	return cd_recording_variable(
+	    job->arena, known < 0 ? recording->secrets.count - 1 : (size_t)known);
 }
 
 bool
@@ -143,9 +151,12 @@ cd_recorded_type(struct cd_job *job, const struct cd_tree *tree, const struct cd
 		add_tap(job, &recording, tree, field, cd_rect_centre(field->bounds), "tapOn");
 	if (typing->clear)
 		cd_recording_add(job, &recording, "- eraseText: %zu\n",
-		    ERASE_MARGIN + (field && !(field->flags & CD_NODE_PASSWORD) ? cd_utf16_length(field->text) : 0));
+		    ERASE_MARGIN +
+		        (field && !(field->flags & CD_NODE_PASSWORD) ? cd_utf16_length(field->text)
+		                                                     : 0));
 	if (*typing->text && (typing->secret || (field && field->flags & CD_NODE_PASSWORD)))
-		cd_recording_add(job, &recording, "- inputText: ${%s}\n", variable_for(job, &recording, field));
+		cd_recording_add(
+		    job, &recording, "- inputText: ${%s}\n", variable_for(job, &recording, field));
 	else
 		for (const char *line = typing->text; *line;) {
 			size_t len = strcspn(line, "\n");
@@ -174,7 +185,8 @@ cd_recorded_key(struct cd_job *job, int code, int times)
 	else if (code == CD_KEY_DELETE)
 		cd_recording_add(job, &recording, "- eraseText: %d\n", times);
 	else if (!name)
-		add_gap(job, &recording, cd_fmt(job, "key %d, which Maestro has no name for", code));
+		add_gap(
+		    job, &recording, cd_fmt(job, "key %d, which Maestro has no name for", code));
 	else
 		while (times-- > 0)
 			cd_recording_add(job, &recording, "- pressKey: %s\n", name);
@@ -204,15 +216,18 @@ cd_recorded_swipe(struct cd_job *job, const struct cd_tree *tree, const struct c
 	if (!cd_recording_open(job, &recording))
 		return idle(job);
 	if (stroke->hold_ms) {
-		add_gap(job, &recording, "a drag after a long press, which Maestro has no command for");
+		add_gap(
+		    job, &recording, "a drag after a long press, which Maestro has no command for");
 		return cd_recording_close(job, &recording);
 	}
 	if (node && cd_name_node(job->arena, tree, node, &name)) {
 		reach(job, &recording, tree, node, &name);
-		how = cd_fmt(job, "from:%s    direction: %s", cd_name_yaml(job->arena, &name, 6), ways[finger]);
+		how = cd_fmt(job, "from:%s    direction: %s", cd_name_yaml(job->arena, &name, 6),
+		    ways[finger]);
 	} else {
-		how = cd_fmt(job, "start: %s\n    end: %s\n    duration: %d", percentages(job, tree, stroke->from),
-		    percentages(job, tree, stroke->to), stroke->move_ms);
+		how = cd_fmt(job, "start: %s\n    end: %s\n    duration: %d",
+		    percentages(job, tree, stroke->from), percentages(job, tree, stroke->to),
+		    stroke->move_ms);
 	}
 	while (times-- > 0)
 		cd_recording_add(job, &recording, "- swipe:\n    %s\n", how);
@@ -253,7 +268,8 @@ state_lines(struct cd_job *job, const struct cd_node *node, struct cd_list state
 		bool on = cd_index_of(states.items, known[i].on) >= 0;
 		if (!on && cd_index_of(states.items, known[i].off) < 0)
 			continue;
-		/* The state may be that of a control around the match, which a flow would not look at. */
+		/* The state may be that of a control around the match, which a flow would not look
+		 * at. */
 		if (on != !!(node->flags & known[i].flag))
 			return NULL;
 		cd_buf_printf(&lines, "%s: %s\n", known[i].key, on ? "true" : "false");
@@ -307,7 +323,8 @@ cd_recorded_assertion(struct cd_job *job, const struct cd_tree *tree, const stru
 		return idle(job);
 	if (!name_expected(job, tree, node, expectation, &name)) {
 		add_gap(job, &recording,
-		    cd_fmt(job, "the assertion on %s", cd_selector_text(job->arena, &expectation->selector)));
+		    cd_fmt(job, "the assertion on %s",
+		        cd_selector_text(job->arena, &expectation->selector)));
 		return cd_recording_close(job, &recording);
 	}
 	if (node)
@@ -346,9 +363,11 @@ cd_recorded_launch(struct cd_job *job, const struct cd_start *start)
 		return idle(job);
 	const char *arguments = argument_lines(job, start->extras);
 	if (start->activity || !arguments)
-		add_gap(job, &recording, cd_fmt(job, "the activity or intent that %s was started with", start->package));
-	cd_recording_add(job, &recording, "- launchApp:\n    appId: %s\n    stopApp: %s\n    permissions: {}\n%s",
-	    start->package, start->restart ? "true" : "false", arguments ? arguments : "");
+		add_gap(job, &recording,
+		    cd_fmt(job, "the activity or intent that %s was started with", start->package));
+	cd_recording_add(job, &recording,
+	    "- launchApp:\n    appId: %s\n    stopApp: %s\n    permissions: {}\n%s", start->package,
+	    start->restart ? "true" : "false", arguments ? arguments : "");
 	recording.last_id = NULL;
 	return cd_recording_close(job, &recording);
 }

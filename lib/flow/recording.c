@@ -20,7 +20,7 @@ strings(struct cd_job *job, const struct cd_json *root, const char *key)
 {
 	struct cd_list list = { 0 };
 
-	CD_JSON_EACH(item, cd_json_get(root, key))
+	CD_JSON_EACH (item, cd_json_get(root, key))
 		if (cd_json_is(item, CD_JSON_STRING))
 			cd_list_add(job->arena, &list, cd_json_string(job->arena, item));
 	return list;
@@ -45,14 +45,16 @@ cd_recording_open(struct cd_job *job, struct cd_recording *recording)
 		return false;
 	}
 	*recording = (struct cd_recording){ cd_json_get_string(job->arena, root, "name"),
-		cd_json_get_string(job->arena, root, "app"), cd_json_get_string(job->arena, root, "folder"),
-		strings(job, root, "steps"), strings(job, root, "scrolls"), strings(job, root, "secrets"),
+		cd_json_get_string(job->arena, root, "app"),
+		cd_json_get_string(job->arena, root, "folder"), strings(job, root, "steps"),
+		strings(job, root, "scrolls"), strings(job, root, "secrets"),
 		strings(job, root, "gaps"), cd_json_get_string(job->arena, root, "lastId"),
 		cd_json_get_string(job->arena, root, "lastLabel"), fd };
 	if (recording->name && recording->app && recording->folder)
 		return true;
 	cd_close(&recording->lock);
-	return cd_fail(job, CD_E_STATE, "cd-record cancel", "the recording's state file is damaged");
+	return cd_fail(
+	    job, CD_E_STATE, "cd-record cancel", "the recording's state file is damaged");
 }
 
 bool
@@ -61,7 +63,8 @@ cd_recording_close(struct cd_job *job, struct cd_recording *recording)
 	bool ok = cd_state_write(job, state_name(job), VERSION,
 	    CD_FIELDS(CD_STR("name", recording->name), CD_STR("app", recording->app),
 	        CD_STR("folder", recording->folder), CD_STRS("steps", recording->steps.items),
-	        CD_STRS("scrolls", recording->scrolls.items), CD_STRS("secrets", recording->secrets.items),
+	        CD_STRS("scrolls", recording->scrolls.items),
+	        CD_STRS("secrets", recording->secrets.items),
 	        CD_STRS("gaps", recording->gaps.items), CD_STR("lastId", recording->last_id),
 	        CD_STR("lastLabel", recording->last_label)));
 
@@ -75,7 +78,8 @@ release_scrolls(struct cd_job *job, struct cd_recording *recording)
 	for (size_t i = 0; i < recording->scrolls.count; i++) {
 		const char *way = recording->scrolls.items[i];
 		cd_list_add(job->arena, &recording->steps,
-		    cd_equal(way, "UP") ? "- scroll\n" : cd_fmt(job, "- swipe:\n    direction: %s\n", way));
+		    cd_equal(way, "UP") ? "- scroll\n"
+		                        : cd_fmt(job, "- swipe:\n    direction: %s\n", way));
 	}
 	recording->scrolls = (struct cd_list){ 0 };
 }
@@ -122,8 +126,8 @@ flow_path(struct cd_job *job, const struct cd_recording *recording)
 static bool
 refuse_existing(struct cd_job *job, const char *path, const char *verb)
 {
-	return cd_fail(job, CD_E_REFUSED, cd_fmt(job, "cd-record %s OTHER-NAME, or add --force", verb),
-	    "%s exists", path);
+	return cd_fail(job, CD_E_REFUSED,
+	    cd_fmt(job, "cd-record %s OTHER-NAME, or add --force", verb), "%s exists", path);
 }
 
 bool
@@ -143,12 +147,14 @@ cd_recording_start(struct cd_job *job, const char *name, const char *app, bool c
 	if ((clear && !cd_app_clear(job, app)) ||
 	    !cd_app_start(job, &(struct cd_start){ app, .restart = true }, &started))
 		return false;
-	/* Left to itself, launchApp grants everything, and the dialogs that were recorded never show. */
+	/* Left to itself, launchApp grants everything, and the dialogs that were recorded never
+	 * show. */
 	cd_recording_add(job, &recording, "- launchApp:\n%s    permissions: {}\n",
 	    clear ? "    clearState: true\n" : "");
 	return lock(job, &recording.lock) && cd_recording_close(job, &recording) &&
 	    cd_emit(job, "recording", CD_STR("state", "started"), CD_STR("name", name),
-	        CD_STR("app", app), CD_TEXT(cd_fmt(job, "recording %s; %s was restarted", name, app)));
+	        CD_STR("app", app),
+	        CD_TEXT(cd_fmt(job, "recording %s; %s was restarted", name, app)));
 }
 
 static const char *
@@ -159,7 +165,8 @@ flow_text(struct cd_job *job, const struct cd_recording *recording, struct cd_li
 	cd_buf_printf(&text, "appId: %s\n---\n", recording->app);
 	/* A variable that nobody set would be typed as the word "undefined". */
 	for (size_t i = 0; i < variables.count; i++)
-		cd_buf_printf(&text, "- assertTrue:\n    condition: ${%s !== undefined}\n    label: %s is set\n",
+		cd_buf_printf(&text,
+		    "- assertTrue:\n    condition: ${%s !== undefined}\n    label: %s is set\n",
 		    variables.items[i], variables.items[i]);
 	cd_buf_puts(&text, cd_join(job->arena, recording->steps.items, ""));
 	return cd_buf_str(&text);
@@ -173,8 +180,8 @@ write_flow(struct cd_job *job, const char *path, const char *text, bool force)
 		return false;
 	int claim = force ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 	if (!force && claim < 0)
-		return errno == EEXIST ? refuse_existing(job, path, "save") :
-		                         cd_fail_errno(job, CD_E_SYSTEM, "cannot write %s", path);
+		return errno == EEXIST ? refuse_existing(job, path, "save")
+		                       : cd_fail_errno(job, CD_E_SYSTEM, "cannot write %s", path);
 	cd_close(&claim);
 	if (cd_file_write(job, path, text, strlen(text), 0644))
 		return true;

@@ -11,8 +11,9 @@ struct cd_recording {
 	const char *folder;     /* where it was started */
 	struct cd_list steps;   /* as YAML */
 	struct cd_list scrolls; /* ways of the finger, held back until their purpose shows */
-	struct cd_list secrets; /* the fields that were given one, in the order of their variables */
-	struct cd_list gaps;    /* what was done that a flow cannot say */
+	struct cd_list
+	    secrets;         /* the fields that were given one, in the order of their variables */
+	struct cd_list gaps; /* what was done that a flow cannot say */
 	const char *last_id, *last_label; /* of the element that the last step named */
 	int lock;
 };
@@ -31,7 +32,8 @@ const char *cd_recording_variable(struct cd_arena *arena, size_t position);
 bool cd_recording_check_name(struct cd_job *job, const char *name);
 /* Start the app afresh, with its data erased if `clear`, and begin. With `force`, an existing flow
  * of that name is no error, and nor is a recording in progress, which is dropped. */
-bool cd_recording_start(struct cd_job *job, const char *name, const char *app, bool clear, bool force);
+bool cd_recording_start(
+    struct cd_job *job, const char *name, const char *app, bool clear, bool force);
 /* Write the flow, under another name if one is given, and end the recording. A flow that exists is
  * CD_E_REFUSED without `force`, and the recording then goes on. */
 bool cd_recording_save(struct cd_job *job, const char *name, bool force);

@@ -1,26 +1,17 @@
 #include "flow/report.h"
 
+#include "core/markup.h"
 #include "flow/schema.h"
 
-const char *const cd_flow_status_names[] = { "passed", "flaky", "failed", "error", "lost", "skipped" };
+const char *const cd_flow_status_names[] = { "passed", "flaky", "failed", "error", "lost",
+	"skipped" };
 
-/* Text that is safe in XML and HTML, in an attribute or out of one. */
 static const char *
 escaped(struct cd_job *job, const char *text)
 {
 	struct cd_buf out = { .arena = job->arena };
 
-	for (size_t left = text ? strlen(text) : 0, len; left; text += len, left -= len) {
-		len = cd_utf8_char(text, left);
-		if (strchr("<>&\"\n\t", *text))
-			cd_buf_printf(&out, "&#%d;", *text);
-		else if (!len || (unsigned char)*text < ' ' || cd_after(text, "\xef\xbf\xbe") ||
-		    cd_after(text, "\xef\xbf\xbf"))
-			cd_buf_puts(&out, "\xef\xbf\xbd");
-		else
-			cd_buf_add(&out, text, len);
-		len += !len;
-	}
+	cd_markup_text(&out, text);
 	return cd_buf_str(&out);
 }
 
@@ -34,13 +25,14 @@ property_or_name(struct cd_job *job, const struct cd_flow_result *result, const 
 static void
 junit_properties(struct cd_job *job, struct cd_buf *out, const struct cd_flow_result *result)
 {
-	struct cd_list tags = cd_yaml_strings(job->arena, cd_yaml_get(result->flow->header, "tags"));
+	struct cd_list tags =
+	    cd_yaml_strings(job->arena, cd_yaml_get(result->flow->header, "tags"));
 	struct cd_buf lines = { .arena = job->arena };
 
 	CD_YAML_EACH(property, result->properties)
-		if (cd_index_of(CD_LIST("junitId", "junitClassname"), property->key) < 0)
-			cd_buf_printf(&lines, "        <property name=\"%s\" value=\"%s\"/>\n",
-			    escaped(job, property->key), escaped(job, property->text));
+	if (cd_index_of(CD_LIST("junitId", "junitClassname"), property->key) < 0)
+		cd_buf_printf(&lines, "        <property name=\"%s\" value=\"%s\"/>\n",
+		    escaped(job, property->key), escaped(job, property->text));
 	if (tags.count)
 		cd_buf_printf(&lines, "        <property name=\"tags\" value=\"%s\"/>\n",
 		    escaped(job, cd_join(job->arena, tags.items, ", ")));
@@ -54,7 +46,8 @@ junit_case(struct cd_job *job, struct cd_buf *out, const struct cd_flow_result *
 	/* flakyFailure is Surefire's element, which CI servers know. */
 	static const char *const elements[] = { NULL, "flakyFailure", "failure", "error", "error",
 		"skipped" };
-	static const char *const words[] = { "SUCCESS", "SUCCESS", "ERROR", "ERROR", "ERROR", "CANCELED" };
+	static const char *const words[] = { "SUCCESS", "SUCCESS", "ERROR", "ERROR", "ERROR",
+		"CANCELED" };
 	const char *element = elements[result->status];
 	char began[CD_ISO_SIZE];
 
@@ -93,13 +86,14 @@ junit_suite(struct cd_job *job, struct cd_buf *out, const char *name,
 }
 
 static void
-html_suite(struct cd_job *job, struct cd_buf *out, const struct cd_flow_result *results, size_t count)
+html_suite(
+    struct cd_job *job, struct cd_buf *out, const struct cd_flow_result *results, size_t count)
 {
 	cd_buf_printf(out, "<h2>%s</h2>\n<table>\n", escaped(job, job->serial));
 	for (const struct cd_flow_result *result = results; result < results + count; result++) {
 		const char *status = cd_flow_status_names[result->status];
-		cd_buf_printf(out, "<tr><td class=%s>%s<td>%.1f s<td>%s<pre>%s</pre>\n", status, status,
-		    (double)result->ms / 1000, escaped(job, result->flow->name),
+		cd_buf_printf(out, "<tr><td class=%s>%s<td>%.1f s<td>%s<pre>%s</pre>\n", status,
+		    status, (double)result->ms / 1000, escaped(job, result->flow->name),
 		    escaped(job, result->details));
 	}
 	cd_buf_puts(out, "</table>\n");
@@ -109,12 +103,16 @@ bool
 cd_flow_report_choose(struct cd_job *job, const char *format, struct cd_flow_report *report)
 {
 	enum { NOOP, JUNIT, HTML };
-	int chosen = report->path && cd_ends_with(report->path, ".html") ? HTML : report->path ? JUNIT : NOOP;
+	int chosen = report->path && cd_ends_with(report->path, ".html") ? HTML
+	    : report->path                                               ? JUNIT
+	                                                                 : NOOP;
 
 	if (format)
-		chosen = cd_flow_parse_choice(CD_LIST("noop", "junit", "html", "html-detailed"), format);
+		chosen =
+		    cd_flow_parse_choice(CD_LIST("noop", "junit", "html", "html-detailed"), format);
 	if (chosen < 0)
-		return cd_fail(job, CD_E_USAGE, NULL, "--format is junit, html or noop, not \"%s\"", format);
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "--format is junit, html or noop, not \"%s\"", format);
 	report->html = chosen >= HTML;
 	if (chosen == NOOP)
 		report->path = NULL;
@@ -134,7 +132,8 @@ cd_flow_report_part(struct cd_job *job, const struct cd_flow_report *report,
 		html_suite(job, &out, results, count);
 	else
 		junit_suite(job, &out, report->suite_name, results, count);
-	return cd_file_write(job, cd_fmt(job, "%s/%s", report->parts, job->serial), out.data, out.len, 0600);
+	return cd_file_write(
+	    job, cd_fmt(job, "%s/%s", report->parts, job->serial), out.data, out.len, 0600);
 }
 
 bool
@@ -157,7 +156,8 @@ cd_flow_report_join(struct cd_job *job, const struct cd_flow_report *report)
 		return false;
 	for (size_t i = 0; i < names.count; i++) {
 		struct cd_buf part = { .arena = job->arena };
-		if (!cd_file_read(job, cd_fmt(job, "%s/%s", report->parts, names.items[i]), SIZE_MAX / 2, &part))
+		if (!cd_file_read(job, cd_fmt(job, "%s/%s", report->parts, names.items[i]),
+		        SIZE_MAX / 2, &part))
 			return false;
 		cd_buf_add(&out, part.data, part.len);
 	}

@@ -1,4 +1,5 @@
-/* The report of a run of flows. Each device writes its part, and the parts are joined at the end. */
+/* The report of a run of flows. Each device writes its part, and the parts are joined at the end.
+ */
 #ifndef CD_FLOW_REPORT_H
 #define CD_FLOW_REPORT_H
 

@@ -47,7 +47,8 @@ cd_runner_output(struct cd_runner *run, const char *name, const char *extension,
 	return cd_make_dirs(job, cd_dirname(job->arena, *path), 0777);
 }
 
-/* Whether `optional` and `retry` may pass over the job's error. `limit` is the deadline around them. */
+/* Whether `optional` and `retry` may pass over the job's error. `limit` is the deadline around
+ * them. */
 static bool
 forgivable(const struct cd_runner *run, int64_t limit)
 {
@@ -84,7 +85,8 @@ emit_step(struct cd_runner *run, const char *status, const char *description, in
 	struct cd_job *job = run->job;
 	const struct cd_frame *frame = run->frame;
 	const struct cd_step *step = frame->step;
-	const char *message = job->outcome->code.name ? cd_runner_mask(run, cd_error_message(job)) : NULL;
+	const char *message =
+	    job->outcome->code.name ? cd_runner_mask(run, cd_error_message(job)) : NULL;
 	bool warned = cd_equal(status, "warned");
 
 	cd_emit(job, "step", CD_STR("flow", run->flow->name), CD_STR("file", step->place.file),
@@ -186,12 +188,15 @@ define(struct cd_runner *run, const struct cd_yaml *env)
 	size_t i = 0;
 
 	run->job->deadline = run->limit;
-	CD_YAML_EACH(member, env) {
+	CD_YAML_EACH(member, env)
+	{
 		if (!cd_script_expand(run->job, &run->scripts, member->text, &value))
-			return cd_fail_during(run->job, "%s:%u", member->place.file, member->place.line);
+			return cd_fail_during(
+			    run->job, "%s:%u", member->place.file, member->place.line);
 		cd_list_add(run->job->arena, &values, value);
 	}
-	for (const struct cd_yaml *member = cd_yaml_first(env); i < values.count; member = member->next)
+	for (const struct cd_yaml *member = cd_yaml_first(env); i < values.count;
+	     member = member->next)
 		cd_variable_set(&run->scripts.variables, member->key, values.items[i++]);
 	return true;
 }
@@ -199,7 +204,8 @@ define(struct cd_runner *run, const struct cd_yaml *env)
 static void
 declare_secrets(struct cd_runner *run, const struct cd_flow *flow)
 {
-	CD_YAML_EACH(name, cd_yaml_get(flow->header, "secrets")) {
+	CD_YAML_EACH(name, cd_yaml_get(flow->header, "secrets"))
+	{
 		const char *value = cd_variable_get(&run->scripts.variables, name->text);
 		if (cd_index_of(run->secrets->names.items, name->text) < 0)
 			cd_list_add(run->secrets->arena, &run->secrets->names, name->text);
@@ -235,7 +241,8 @@ run_file(struct cd_runner *run, const struct cd_flow *flow)
 	struct cd_run_settings outer = run->settings;
 
 	run->settings.wait_ms = cd_arg_number(flow->header, "commandTimeout", outer.wait_ms);
-	run->settings.condition_ms = cd_arg_number(flow->header, "conditionTimeout", outer.condition_ms);
+	run->settings.condition_ms =
+	    cd_arg_number(flow->header, "conditionTimeout", outer.condition_ms);
 	declare_secrets(run, flow);
 	bool ok = define(run, cd_yaml_get(flow->header, "env")) && run_steps(run, flow->on_start) &&
 	    run_steps(run, flow->body);
@@ -266,7 +273,8 @@ cd_runner_run(struct cd_runner *run)
 	run->arena = job.arena;
 	run->started = run->last_interaction = cd_now();
 	run->run_deadline = job.deadline;
-	run->limit = run->flow_deadline = flow_ms ? earlier(job.deadline, cd_now() + flow_ms) : job.deadline;
+	run->limit = run->flow_deadline =
+	    flow_ms ? earlier(job.deadline, cd_now() + flow_ms) : job.deadline;
 	run->scripts.time_limit = run->settings.script_ms;
 	run->scripts.log = log_line;
 	run->scripts.log_context = run;
@@ -276,7 +284,8 @@ cd_runner_run(struct cd_runner *run)
 	job = cd_cleanup_job(outer, ANSWER_MS);
 	run->limit = job.deadline;
 	if (!cd_step_stop_video(run, NULL))
-		cd_progress(&job, "the video is lost: %s", cd_runner_mask(run, cd_error_message(&job)));
+		cd_progress(
+		    &job, "the video is lost: %s", cd_runner_mask(run, cd_error_message(&job)));
 	cd_buf_free(&run->video.path);
 	run->job = outer;
 	return ok;
@@ -324,14 +333,16 @@ repeat_once(struct cd_runner *run, const struct cd_step *step, bool *ran)
 
 	run->job->deadline = run->limit;
 	return cd_pause(run->job, 0) &&
-	    (!condition || cd_runner_evaluate(run, condition, cd_flow_condition_fields, &condition)) &&
+	    (!condition ||
+	        cd_runner_evaluate(run, condition, cd_flow_condition_fields, &condition)) &&
 	    holds(run, condition, ran) && (!*ran || run_body(run, step));
 }
 
 bool
 cd_step_repeat(struct cd_runner *run, const struct cd_step *step)
 {
-	int64_t times = (int64_t)fmax(0, fmin(cd_arg_number(step->args, "times", INT_MAX), INT_MAX));
+	int64_t times =
+	    (int64_t)fmax(0, fmin(cd_arg_number(step->args, "times", INT_MAX), INT_MAX));
 	struct cd_arena *lasting = run->job->arena, scratch = { 0 };
 	bool ok = true, ran = true;
 
@@ -368,7 +379,8 @@ cd_step_retry(struct cd_runner *run, const struct cd_step *step)
 bool
 cd_step_run_script(struct cd_runner *run, const struct cd_step *step)
 {
-	const char *file = cd_path_beside(run->job->arena, step->flow->path, cd_yaml_text(step->args, "file"));
+	const char *file =
+	    cd_path_beside(run->job->arena, step->flow->path, cd_yaml_text(step->args, "file"));
 	const char *value;
 	bool wanted;
 
@@ -389,7 +401,8 @@ cd_step_eval_script(struct cd_runner *run, const struct cd_step *step)
 	const char *value;
 
 	run->job->deadline = run->limit;
-	return cd_script_expand(run->job, &run->scripts, cd_yaml_text(step->args, "script"), &value);
+	return cd_script_expand(
+	    run->job, &run->scripts, cd_yaml_text(step->args, "script"), &value);
 }
 
 bool

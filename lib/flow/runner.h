@@ -23,7 +23,7 @@ struct cd_frame {
 	const struct cd_frame *outer;
 	int depth;
 	int64_t outer_limit; /* the deadline around it */
-	const char *output; /* the file that it made */
+	const char *output;  /* the file that it made */
 	bool skipped;
 	bool forgives; /* a failure inside it will not fail the flow, at least this time */
 };
@@ -78,7 +78,8 @@ const char *cd_describe_value(struct cd_arena *arena, const struct cd_yaml *valu
 /* The text without secrets, in the step's arena. */
 const char *cd_runner_mask(const struct cd_runner *run, const char *text);
 /* Where a file that a step makes should go; its folders are made. */
-bool cd_runner_output(struct cd_runner *run, const char *name, const char *extension, const char **path);
+bool cd_runner_output(
+    struct cd_runner *run, const char *name, const char *extension, const char **path);
 /* Where evidence of a failure of this flow on this device should go; its folder is made. */
 bool cd_runner_debug_file(struct cd_runner *run, const char *ending, const char **path);
 /* Write the `failure` record of the step that has just failed with the job's error. */

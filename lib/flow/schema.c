@@ -147,7 +147,8 @@ cd_flow_parse_point(const char *text, struct cd_flow_point *point)
 	text = parse_coordinate(text + 1, &point->y, &point->percent);
 	if (!text || *text)
 		return false;
-	return !point->percent || (fmin(point->x, point->y) >= 0 && fmax(point->x, point->y) <= 100);
+	return !point->percent ||
+	    (fmin(point->x, point->y) >= 0 && fmax(point->x, point->y) <= 100);
 }
 
 const char *
@@ -165,7 +166,8 @@ cd_flow_misfit(struct cd_arena *arena, const struct cd_flow_field *field, const 
 		wanted = cd_format(arena, "one of %s", cd_join(arena, field->choices, ", "));
 	else if (field->type == CD_FLOW_POINT && !cd_flow_parse_point(text, &point))
 		wanted = "X,Y in pixels or in percentages from 0 to 100";
-	return wanted ? cd_format(arena, "%s must be %s, not \"%s\"", field->name, wanted, text) : NULL;
+	return wanted ? cd_format(arena, "%s must be %s, not \"%s\"", field->name, wanted, text)
+	              : NULL;
 }
 
 static void
@@ -184,8 +186,8 @@ check_script(struct cd_loader *loader, struct cd_position place, const char *sou
 }
 
 static bool
-has_kind(struct cd_loader *loader, const struct cd_yaml *value, enum cd_yaml_kind kind,
-    const char *name)
+has_kind(
+    struct cd_loader *loader, const struct cd_yaml *value, enum cd_yaml_kind kind, const char *name)
 {
 	static const char *const names[] = { "nothing", "a single value", "a list", "a map" };
 
@@ -196,7 +198,8 @@ has_kind(struct cd_loader *loader, const struct cd_yaml *value, enum cd_yaml_kin
 }
 
 static void
-check_scalar(struct cd_loader *loader, const struct cd_flow_field *field, const struct cd_yaml *value)
+check_scalar(
+    struct cd_loader *loader, const struct cd_flow_field *field, const struct cd_yaml *value)
 {
 	struct cd_placeholder found;
 	bool evaluated = false;
@@ -214,7 +217,8 @@ check_scalar(struct cd_loader *loader, const struct cd_flow_field *field, const 
 		if (!found.escaped)
 			check_script(loader, value->place, found.body, found.body_len);
 	}
-	const char *misfit = evaluated ? NULL : cd_flow_misfit(loader->job->arena, field, value->text);
+	const char *misfit =
+	    evaluated ? NULL : cd_flow_misfit(loader->job->arena, field, value->text);
 	if (misfit)
 		cd_problem(&loader->problems, value->place, "%s", misfit);
 }
@@ -224,8 +228,10 @@ check_scalars(struct cd_loader *loader, const struct cd_yaml *value, enum cd_yam
 {
 	if (!has_kind(loader, value, kind, value->key))
 		return;
-	CD_YAML_EACH(item, value) {
-		const char *name = item->key ? item->key : cd_fmt(loader->job, "each of %s", value->key);
+	CD_YAML_EACH(item, value)
+	{
+		const char *name =
+		    item->key ? item->key : cd_fmt(loader->job, "each of %s", value->key);
 		check_scalar(loader, &(struct cd_flow_field){ name, CD_FLOW_TEXT }, item);
 	}
 }
@@ -241,7 +247,8 @@ check_selector(struct cd_loader *loader, const struct cd_yaml *value, const char
 }
 
 static void
-load_script(struct cd_loader *loader, const char *path, struct cd_position from, struct cd_step *step)
+load_script(
+    struct cd_loader *loader, const char *path, struct cd_position from, struct cd_step *step)
 {
 	size_t len;
 
@@ -257,7 +264,8 @@ check_value(struct cd_loader *loader, const struct cd_flow_field *field,
 	switch (field->type) {
 	case CD_FLOW_TEXTS:
 	case CD_FLOW_MAP:
-		check_scalars(loader, value, field->type == CD_FLOW_MAP ? CD_YAML_MAP : CD_YAML_LIST);
+		check_scalars(
+		    loader, value, field->type == CD_FLOW_MAP ? CD_YAML_MAP : CD_YAML_LIST);
 		break;
 	case CD_FLOW_SELECTOR:
 		check_selector(loader, value, field->name);
@@ -265,11 +273,12 @@ check_value(struct cd_loader *loader, const struct cd_flow_field *field,
 	case CD_FLOW_SELECTORS:
 		if (has_kind(loader, value, CD_YAML_LIST, field->name))
 			CD_YAML_EACH(item, value)
-				check_selector(loader, item, field->name);
+		check_selector(loader, item, field->name);
 		break;
 	case CD_FLOW_CONDITION:
 		if (has_kind(loader, value, CD_YAML_MAP, field->name))
-			cd_flow_check_map(loader, value, cd_flow_condition_fields, "a condition", false, NULL);
+			cd_flow_check_map(
+			    loader, value, cd_flow_condition_fields, "a condition", false, NULL);
 		break;
 	case CD_FLOW_COMMANDS:
 		step->commands = cd_flow_steps(loader, value);
@@ -278,15 +287,16 @@ check_value(struct cd_loader *loader, const struct cd_flow_field *field,
 	case CD_FLOW_SCRIPT:
 		if (!has_kind(loader, value, CD_YAML_SCALAR, field->name))
 			break;
-		const char *path = cd_path_beside(loader->job->arena, step->flow->path, value->text);
+		const char *path =
+		    cd_path_beside(loader->job->arena, step->flow->path, value->text);
 		if (field->type == CD_FLOW_SCRIPT)
 			load_script(loader, path, value->place, step);
 		else
 			step->subflow = cd_flow_load(loader, path, value->place);
 		break;
 	case CD_FLOW_REFUSED:
-		cd_problem(&loader->problems, value->key_place, "%s is not supported: %s", field->name,
-		    field->reason);
+		cd_problem(&loader->problems, value->key_place, "%s is not supported: %s",
+		    field->name, field->reason);
 		break;
 	default:
 		check_scalar(loader, field, value);
@@ -304,7 +314,8 @@ refuse_key(struct cd_loader *loader, const struct cd_yaml *member,
 	for (fields = cd_flow_common_fields; fields->name; fields++)
 		cd_list_add(loader->job->arena, &names, fields->name);
 	const char *near = cd_nearest(names.items, member->key);
-	cd_problem(lenient ? &loader->notices : &loader->problems, member->key_place, "%s has no field \"%s\"%s%s", what, member->key, lenient ? ", which is ignored" : "",
+	cd_problem(lenient ? &loader->notices : &loader->problems, member->key_place,
+	    "%s has no field \"%s\"%s%s", what, member->key, lenient ? ", which is ignored" : "",
 	    near ? cd_fmt(loader->job, "; did you mean %s?", near) : "");
 }
 
@@ -326,12 +337,14 @@ cd_flow_check_map(struct cd_loader *loader, const struct cd_yaml *map,
 {
 	size_t problems_before = loader->problems.count;
 
-	CD_YAML_EACH(member, map) {
+	CD_YAML_EACH(member, map)
+	{
 		const struct cd_flow_field *field = cd_flow_field(fields, member->key);
 		if (!field && !open)
 			field = cd_flow_field(cd_flow_common_fields, member->key);
 		if (!field && !open)
-			refuse_key(loader, member, fields, what, step && step->command->traits & CD_FLOW_LENIENT);
+			refuse_key(loader, member, fields, what,
+			    step && step->command->traits & CD_FLOW_LENIENT);
 		else if (field && member->kind != CD_YAML_NULL)
 			check_value(loader, field, member, step);
 	}
@@ -344,5 +357,6 @@ cd_flow_check_map(struct cd_loader *loader, const struct cd_yaml *map,
 		check_traits(loader, cd_yaml_get(map, "traits"));
 	if (loader->problems.count == problems_before && !cd_flow_selects(map) &&
 	    !cd_yaml_get(map, "point"))
-		cd_problem(&loader->notices, map->place, "%s names no element, so anything matches", what);
+		cd_problem(
+		    &loader->notices, map->place, "%s names no element, so anything matches", what);
 }

@@ -37,9 +37,9 @@ struct cd_runner;
 typedef bool cd_flow_action(struct cd_runner *run, const struct cd_step *step);
 
 enum cd_flow_trait {
-	CD_FLOW_BARE = 1,     /* its name alone is a command */
-	CD_FLOW_PASSIVE = 2,  /* it leaves the clock of look-ups alone */
-	CD_FLOW_LOOKS = 4,    /* its `timeout` is how long it looks, not a limit on the whole step */
+	CD_FLOW_BARE = 1,    /* its name alone is a command */
+	CD_FLOW_PASSIVE = 2, /* it leaves the clock of look-ups alone */
+	CD_FLOW_LOOKS = 4,   /* its `timeout` is how long it looks, not a limit on the whole step */
 	CD_FLOW_LENIENT = 8, /* Maestro ignores fields that it does not have */
 	CD_FLOW_OPTIONAL = 16, /* unless it says otherwise */
 };

@@ -100,9 +100,10 @@ host_fake(JSContext *context, JSValueConst self, int count, JSValueConst *args)
 
 	(void)self, (void)count;
 	JS_ToInt32(context, &length, args[1]);
-	const char *value = cd_fake(&arena, kind, length > 0 && length <= LONGEST_FAKE ? length : 8);
-	JSValue result = value ? JS_NewString(context, value) :
-	                         JS_ThrowTypeError(context, "faker has no %s here", kind);
+	const char *value =
+	    cd_fake(&arena, kind, length > 0 && length <= LONGEST_FAKE ? length : 8);
+	JSValue result = value ? JS_NewString(context, value)
+	                       : JS_ThrowTypeError(context, "faker has no %s here", kind);
 	cd_arena_free(&arena);
 	return result;
 }
@@ -119,9 +120,9 @@ read_request(struct cd_job *job, const char *text, const char *script)
 		.limit = HTTP_BODY_LIMIT,
 	};
 
-	CD_JSON_EACH(header, cd_json_get(root, "headers"))
+	CD_JSON_EACH (header, cd_json_get(root, "headers"))
 		cd_list_add(job->arena, &request.headers, cd_json_string(job->arena, header));
-	CD_JSON_EACH(part, cd_json_get(root, "parts")) {
+	CD_JSON_EACH (part, cd_json_get(root, "parts")) {
 		const char *file = cd_json_get_string(job->arena, part, "file");
 		*CD_PUSH(job->arena, request.parts, request.part_count) = (struct cd_form_part){
 			.name = cd_json_get_string(job->arena, part, "name"),
@@ -153,7 +154,8 @@ host_http(JSContext *context, JSValueConst self, int count, JSValueConst *args)
 	} else if (cd_curl(&job, &request, &response)) {
 		struct cd_buf answer = { .arena = &arena };
 		cd_json_object(&answer,
-		    CD_FIELDS(CD_INT("status", response.status), CD_STRS("headers", response.headers.items),
+		    CD_FIELDS(CD_INT("status", response.status),
+		        CD_STRS("headers", response.headers.items),
 		        CD_STRN("body", response.body, response.body_len)));
 		result = JS_NewStringLen(context, answer.data, answer.len);
 	} else {
@@ -205,8 +207,8 @@ start_engine(struct cd_scripts *scripts)
 	for (size_t i = 0; i < CD_COUNT(functions); i++)
 		JS_SetPropertyStr(context, host, functions[i].name,
 		    JS_NewCFunction(context, functions[i].function, functions[i].name, 2));
-	JSValue install =
-	    JS_Eval(context, (const char *)prelude, sizeof(prelude) - 1, "prelude", JS_EVAL_FLAG_STRICT);
+	JSValue install = JS_Eval(
+	    context, (const char *)prelude, sizeof(prelude) - 1, "prelude", JS_EVAL_FLAG_STRICT);
 	engine->evaluate = JS_Call(context, install, JS_UNDEFINED, 1, &host);
 	JS_FreeValue(context, install);
 	JS_FreeValue(context, host);
@@ -243,9 +245,9 @@ cd_script_run(struct cd_job *job, struct cd_scripts *scripts, const char *source
 	struct cd_engine *engine = scripts->engine;
 	JSContext *context = engine->context;
 	JSValue args[] = { JS_NewString(context, source), JS_NewObject(context),
-		engine->copied_changed && scripts->copied_text ?
-		    JS_NewString(context, scripts->copied_text) :
-		    JS_UNDEFINED };
+		engine->copied_changed && scripts->copied_text
+		    ? JS_NewString(context, scripts->copied_text)
+		    : JS_UNDEFINED };
 
 	for (size_t i = 0; i < scripts->variables.count; i++)
 		JS_SetPropertyStr(context, args[1], scripts->variables.items[i].name,
@@ -259,7 +261,8 @@ cd_script_run(struct cd_job *job, struct cd_scripts *scripts, const char *source
 	if (ok) {
 		JSContext *ignored;
 		*value = text_of(job->arena, context, result);
-		while (!should_stop(NULL, engine) && JS_ExecutePendingJob(engine->runtime, &ignored) > 0)
+		while (!should_stop(NULL, engine) &&
+		    JS_ExecutePendingJob(engine->runtime, &ignored) > 0)
 			continue;
 	}
 	JS_FreeValue(context, result);

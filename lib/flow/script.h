@@ -9,8 +9,8 @@
 /* The scripts of one flow. The engine starts with the first one that needs it. */
 struct cd_scripts {
 	struct cd_variables variables;
-	char *copied_text;    /* maestro.copiedText; on the heap, or NULL */
-	int64_t time_limit;   /* ms of computing for one evaluation; waiting for `http` is extra */
+	char *copied_text;  /* maestro.copiedText; on the heap, or NULL */
+	int64_t time_limit; /* ms of computing for one evaluation; waiting for `http` is extra */
 	void (*log)(void *context, const char *line);
 	void *log_context;
 	struct cd_engine *engine;

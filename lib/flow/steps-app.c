@@ -19,7 +19,8 @@ static const struct {
 	{ "camera", "CAMERA" },
 	{ "contacts", "READ_CONTACTS WRITE_CONTACTS" },
 	{ "location", "ACCESS_FINE_LOCATION ACCESS_COARSE_LOCATION" },
-	{ "medialibrary", "READ_EXTERNAL_STORAGE WRITE_EXTERNAL_STORAGE READ_MEDIA_AUDIO READ_MEDIA_IMAGES READ_MEDIA_VIDEO" },
+	{ "medialibrary",
+	    "READ_EXTERNAL_STORAGE WRITE_EXTERNAL_STORAGE READ_MEDIA_AUDIO READ_MEDIA_IMAGES READ_MEDIA_VIDEO" },
 	{ "microphone", "RECORD_AUDIO" },
 	{ "notifications", "POST_NOTIFICATIONS" },
 	{ "phone", "CALL_PHONE ANSWER_PHONE_CALLS" },
@@ -32,8 +33,8 @@ cd_app_of_step(struct cd_runner *run, const struct cd_step *step, const char **p
 {
 	*package = cd_yaml_text(step->args, "appId");
 	return (*package ||
-	           cd_script_expand(
-	               run->job, &run->scripts, cd_yaml_text(step->flow->header, "appId"), package)) &&
+	           cd_script_expand(run->job, &run->scripts,
+	               cd_yaml_text(step->flow->header, "appId"), package)) &&
 	    cd_package_check(run->job, *package);
 }
 
@@ -44,7 +45,8 @@ covers(struct cd_arena *arena, const char *key, const char *permission)
 
 	for (size_t i = 0; bare && i < CD_COUNT(groups); i++)
 		if (cd_equal(groups[i].name, key))
-			return cd_index_of(cd_split(arena, groups[i].members, " ").items, bare) >= 0;
+			return cd_index_of(cd_split(arena, groups[i].members, " ").items, bare) >=
+			    0;
 	return cd_equal(key, permission);
 }
 
@@ -63,7 +65,8 @@ set_file_access(struct cd_job *job, const char *package, const char *value)
 /* `all` comes first, so that named entries override it. What the app does not ask for is ignored,
  * since flows name iOS's permissions too. */
 static bool
-set_permissions(struct cd_job *job, const char *package, const char *all, const struct cd_yaml *named)
+set_permissions(
+    struct cd_job *job, const char *package, const char *all, const struct cd_yaml *named)
 {
 	const char *file_access = cd_yaml_text(named, PREFIX "MANAGE_EXTERNAL_STORAGE");
 	struct cd_permissions have, changes = { 0 };
@@ -73,8 +76,8 @@ set_permissions(struct cd_job *job, const char *package, const char *all, const 
 	for (size_t i = 0; i < have.count; i++) {
 		const char *value = all;
 		CD_YAML_EACH(entry, named)
-			if (covers(job->arena, entry->key, have.items[i].name))
-				value = entry->text;
+		if (covers(job->arena, entry->key, have.items[i].name))
+			value = entry->text;
 		if (value && cd_equal(value, "allow") != have.items[i].granted)
 			*CD_PUSH(job->arena, changes.items, changes.count) =
 			    (struct cd_permission){ have.items[i].name, !have.items[i].granted };
@@ -109,19 +112,23 @@ add_extra(struct cd_job *job, struct cd_list *extras, const struct cd_yaml *argu
 	return true;
 }
 
-/* The screen is read first, since Flutter builds its tree only if the helper is connected by then. */
+/* The screen is read first, since Flutter builds its tree only if the helper is connected by then.
+ */
 static bool
 start_app(struct cd_runner *run, const struct cd_start *start)
 {
 	struct cd_flow_screen *screen = run->screen;
 	struct cd_started started;
 
-	if (!cd_lookup_read(run) || !cd_app_start(run->job, start, &started) || !cd_lookup_settle(run))
+	if (!cd_lookup_read(run) || !cd_app_start(run->job, start, &started) ||
+	    !cd_lookup_settle(run))
 		return false;
-	if (!cd_equal(started.state, "COLD") || !cd_equal(cd_tree_focus(&screen->tree), start->package))
+	if (!cd_equal(started.state, "COLD") ||
+	    !cd_equal(cd_tree_focus(&screen->tree), start->package))
 		return true;
 	struct cd_job job = cd_lookup_job(run);
-	return cd_lookup_acted(run, cd_recover_black(&job, &screen->ui, start->package, &screen->tree));
+	return cd_lookup_acted(
+	    run, cd_recover_black(&job, &screen->ui, start->package, &screen->tree));
 }
 
 bool
@@ -132,12 +139,12 @@ cd_step_launch(struct cd_runner *run, const struct cd_step *step)
 	struct cd_start start = { .restart = cd_yaml_flag(step->args, "stopApp", true) };
 
 	CD_YAML_EACH(argument, cd_yaml_get(step->args, "arguments"))
-		if (!add_extra(job, &start.extras, argument))
-			return false;
+	if (!add_extra(job, &start.extras, argument))
+		return false;
 	return cd_app_of_step(run, step, &start.package) &&
 	    (!cd_yaml_flag(step->args, "clearState", false) || cd_app_clear(job, start.package)) &&
-	    set_permissions(job, start.package, permissions ? cd_yaml_text(permissions, "all") : "allow",
-	        permissions) &&
+	    set_permissions(job, start.package,
+	        permissions ? cd_yaml_text(permissions, "all") : "allow", permissions) &&
 	    start_app(run, &start);
 }
 
@@ -172,7 +179,8 @@ cd_step_clear(struct cd_runner *run, const struct cd_step *step)
 {
 	const char *package;
 	return cd_app_of_step(run, step, &package) &&
-	    ((cd_app_clear(run->job, package) && set_permissions(run->job, package, "unset", NULL)) ||
+	    ((cd_app_clear(run->job, package) &&
+	         set_permissions(run->job, package, "unset", NULL)) ||
 	        absent_is_fine(run->job));
 }
 
@@ -212,7 +220,8 @@ cd_step_open_link(struct cd_runner *run, const struct cd_step *step)
 	if (cd_yaml_flag(step->args, "browser", cd_equal(step->command->name, "openBrowser")))
 		ok = open_in(run->job, link, CD_LIST("com.android.chrome", "org.mozilla.firefox"));
 	else if (verify)
-		ok = cd_app_of_step(run, step, &package) && open_in(run->job, link, CD_LIST(package));
+		ok = cd_app_of_step(run, step, &package) &&
+		    open_in(run->job, link, CD_LIST(package));
 	else
 		ok = open_in(run->job, link, NULL);
 	return ok && cd_lookup_settle(run) &&

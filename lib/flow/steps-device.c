@@ -31,9 +31,9 @@ cd_step_travel(struct cd_runner *run, const struct cd_step *step)
 	bool seen;
 
 	CD_YAML_EACH(item, cd_yaml_get(step->args, "points"))
-		if (cd_flow_parse_point(item->text, &point))
-			*CD_PUSH(run->job->arena, places, count) =
-			    (struct cd_place){ .latitude = point.x, .longitude = point.y };
+	if (cd_flow_parse_point(item->text, &point))
+		*CD_PUSH(run->job->arena, places, count) =
+		    (struct cd_place){ .latitude = point.x, .longitude = point.y };
 	run->job->deadline = run->limit;
 	return !count ||
 	    cd_env_route(run->job, places, count, cd_arg_number(step->args, "speed", 4), &seen);
@@ -43,7 +43,8 @@ bool
 cd_step_orientation(struct cd_runner *run, const struct cd_step *step)
 {
 	return cd_env_rotate(run->job,
-	           cd_flow_parse_choice(cd_flow_orientations, cd_yaml_text(step->args, "orientation"))) &&
+	           cd_flow_parse_choice(
+	               cd_flow_orientations, cd_yaml_text(step->args, "orientation"))) &&
 	    cd_lookup_settle(run);
 }
 
@@ -78,7 +79,8 @@ cd_step_dark(struct cd_runner *run, const struct cd_step *step)
 	bool dark;
 
 	if (cd_yaml_get(step->args, "value"))
-		return cd_env_dark(run->job, chose(step, "value", "enabled")) && cd_lookup_settle(run);
+		return cd_env_dark(run->job, chose(step, "value", "enabled")) &&
+		    cd_lookup_settle(run);
 	return is_dark(run->job, &dark) && cd_env_dark(run->job, !dark) && cd_lookup_settle(run);
 }
 
@@ -113,7 +115,8 @@ cd_step_net(struct cd_runner *run, const struct cd_step *step)
 		return cd_net_slow(job, shape, &net);
 	if (chose(step, "state", "flaky"))
 		return cd_net_flaky(job, (int64_t)cd_arg_number(step->args, "seed", 1), &net);
-	return cd_net_links(job, chose(step, "state", "wifi") ? CD_LINK_WIFI : CD_LINK_CELLULAR, &net);
+	return cd_net_links(
+	    job, chose(step, "state", "wifi") ? CD_LINK_WIFI : CD_LINK_CELLULAR, &net);
 }
 
 bool
@@ -175,8 +178,8 @@ shell_script(struct cd_runner *run, const char *text, const char **script)
 			cd_buf_add(&code, found.start, (size_t)(found.end - found.start));
 			continue;
 		}
-		if (!cd_script_value(
-		        run->job, &run->scripts, cd_strndup(arena, found.body, found.body_len), &value))
+		if (!cd_script_value(run->job, &run->scripts,
+		        cd_strndup(arena, found.body, found.body_len), &value))
 			return false;
 		const char *mark = quote == '"' ? "" : "\"", *pause = quote == '\'' ? "'" : "";
 		cd_buf_printf(&values, "cd_value%d=%s\n", n, cd_quote(arena, value));
@@ -198,8 +201,8 @@ cd_step_shell(struct cd_runner *run, const struct cd_step *step)
 	struct cd_captured result;
 
 	if (!shell_script(run, cd_yaml_text(step->args, "command"), &script) ||
-	    !(cd_yaml_flag(step->args, "host", false) ? cd_capture(job, &host, script, &result) :
-	                                                cd_shell(job, script, &result)))
+	    !(cd_yaml_flag(step->args, "host", false) ? cd_capture(job, &host, script, &result)
+	                                              : cd_shell(job, script, &result)))
 		return false;
 	const char *out = cd_trim(job->arena, cd_buf_str(&result.out));
 	const char *err = cd_trim(job->arena, cd_buf_str(&result.err));

@@ -4,8 +4,8 @@
 #include "adb/shell.h"
 #include "adb/transfer.h"
 #include "flow/actions.h"
-#include "flow/lookup.h"
 #include "flow/compare.h"
+#include "flow/lookup.h"
 
 #define VIDEO "/data/local/tmp/crewdeck-flow.mp4"
 enum { ANIMATION_MS = 15000, GLANCE_GAP_MS = 50, SHORTEST_VIDEO_MS = 3000 };
@@ -43,8 +43,10 @@ capture(struct cd_runner *run, const struct cd_step *step, struct cd_picture *pi
 		return false;
 	if (!node)
 		return true;
-	if (cd_rect_empty(cd_rect_overlap(node->bounds, (struct cd_rect){ 0, 0, picture->width, picture->height })))
-		return cd_fail(run->job, CD_E_ASSERTION, NULL, "the element to crop on has no area");
+	if (cd_rect_empty(cd_rect_overlap(
+	        node->bounds, (struct cd_rect){ 0, 0, picture->width, picture->height })))
+		return cd_fail(
+		    run->job, CD_E_ASSERTION, NULL, "the element to crop on has no area");
 	cd_picture_crop(picture, node->bounds);
 	return true;
 }
@@ -66,8 +68,8 @@ cd_step_screenshot(struct cd_runner *run, const struct cd_step *step)
 }
 
 static bool
-load_reference(struct cd_runner *run, const struct cd_step *step, const char *name,
-    struct cd_picture *picture)
+load_reference(
+    struct cd_runner *run, const struct cd_step *step, const char *name, struct cd_picture *picture)
 {
 	struct cd_job *job = run->job;
 	const char *folder = run->settings.output_dir;
@@ -82,10 +84,11 @@ load_reference(struct cd_runner *run, const struct cd_step *step, const char *na
 		path = name;
 	if (!cd_file_exists(path))
 		return cd_fail(job, CD_E_ASSERTION, NULL,
-		    "%s is not beside the flow, in the output folder or in the working directory", name);
+		    "%s is not beside the flow, in the output folder or in the working directory",
+		    name);
 	return cd_file_read(job, path, 64 * CD_MIB, &file) &&
 	    (cd_picture_decode(job, file.data, file.len, picture) ||
- cd_fail(job, CD_E_VALUE, NULL, "%s is not a picture", path));
+	        cd_fail(job, CD_E_VALUE, NULL, "%s is not a picture", path));
 }
 
 bool
@@ -99,14 +102,16 @@ cd_step_assert_screenshot(struct cd_runner *run, const struct cd_step *step)
 	if (!load_reference(run, step, name, &expected) || !capture(run, step, &actual))
 		return false;
 	if (expected.width != actual.width || expected.height != actual.height)
-		return cd_fail(job, CD_E_ASSERTION, NULL, "%s is %dx%d, but the screenshot is %dx%d", name,
-		    expected.width, expected.height, actual.width, actual.height);
+		return cd_fail(job, CD_E_ASSERTION, NULL,
+		    "%s is %dx%d, but the screenshot is %dx%d", name, expected.width,
+		    expected.height, actual.width, actual.height);
 	double match = cd_pictures_match(&expected, &actual, true);
 	if (match >= threshold)
 		return true;
-	return cd_runner_debug_file(run, "-diff.png", &diff) && cd_picture_save(job, &actual, diff) &&
-	    cd_fail(job, CD_E_ASSERTION, NULL, "%.2f%% of the pixels match %s, not %g%%; see %s", match,
-	        name, threshold, diff);
+	return cd_runner_debug_file(run, "-diff.png", &diff) &&
+	    cd_picture_save(job, &actual, diff) &&
+	    cd_fail(job, CD_E_ASSERTION, NULL, "%.2f%% of the pixels match %s, not %g%%; see %s",
+	        match, name, threshold, diff);
 }
 
 bool
@@ -122,7 +127,8 @@ cd_step_wait_for_animation(struct cd_runner *run, const struct cd_step *step)
 		job.arena = &arenas[i % 2];
 		cd_arena_reset(job.arena);
 		ok = cd_picture_glance(&job, &run->screen->ui, &pictures[i % 2]);
-		if (ok && (cd_now() >= until || (i > 0 && cd_pictures_alike(&pictures[0], &pictures[1]))))
+		if (ok &&
+		    (cd_now() >= until || (i > 0 && cd_pictures_alike(&pictures[0], &pictures[1]))))
 			break;
 		ok = ok && cd_runner_sleep(run, GLANCE_GAP_MS);
 	}
@@ -137,8 +143,10 @@ cd_step_start_video(struct cd_runner *run, const struct cd_step *step)
 {
 	/* Before API 34 a recording cannot be longer than three minutes. */
 	static const char start[] =
-	    "rm -f " VIDEO "; limit=; [ \"$(getprop ro.build.version.sdk)\" -lt 34 ] || limit='--time-limit 0'\n"
-	    "setsid screenrecord $limit --bit-rate 1000000 " VIDEO " </dev/null >" VIDEO ".log 2>&1 &\n"
+	    "rm -f " VIDEO
+	    "; limit=; [ \"$(getprop ro.build.version.sdk)\" -lt 34 ] || limit='--time-limit 0'\n"
+	    "setsid screenrecord $limit --bit-rate 1000000 " VIDEO " </dev/null >" VIDEO
+	    ".log 2>&1 &\n"
 	    "echo $!";
 	const char *path, *answer;
 
@@ -167,13 +175,15 @@ cd_step_stop_video(struct cd_runner *run, const struct cd_step *step)
 		return true;
 	/* screenrecord leaves a file that cannot be played if it is stopped at once. */
 	if (!cd_runner_sleep(run,
-	        run->video.started + cd_setting_ms("CD_FLOW_VIDEO_MS", SHORTEST_VIDEO_MS) - cd_now()))
+	        run->video.started + cd_setting_ms("CD_FLOW_VIDEO_MS", SHORTEST_VIDEO_MS) -
+	            cd_now()))
 		return false;
 	run->video.pid = 0;
 	return cd_shell_ok(job,
 	           cd_fmt(job,
 	               "kill -INT %d 2>/dev/null; while kill -0 %d 2>/dev/null; do sleep 0.05; done\n"
-	               "[ -s " VIDEO " ] || { echo 'screenrecord made no video'; cat " VIDEO ".log; false; }",
+	               "[ -s " VIDEO " ] || { echo 'screenrecord made no video'; cat " VIDEO
+	               ".log; false; }",
 	               pid, pid),
 	           NULL) &&
 	    cd_adb_pull(job, VIDEO, run->video.path.data) &&
@@ -185,13 +195,16 @@ cd_step_add_media(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_job *job = run->job;
 
-	CD_YAML_EACH(item, cd_yaml_get(step->args, "files")) {
+	CD_YAML_EACH(item, cd_yaml_get(step->args, "files"))
+	{
 		const char *remote =
 		    cd_fmt(job, "%s/%s", cd_flow_media_folder(item->text), cd_basename(item->text));
 		const char *const *scan = CD_LIST("am", "broadcast", "-a",
-		    "android.intent.action.MEDIA_SCANNER_SCAN_FILE", "-d", cd_fmt(job, "file://%s", remote));
+		    "android.intent.action.MEDIA_SCANNER_SCAN_FILE", "-d",
+		    cd_fmt(job, "file://%s", remote));
 		cd_runner_allow(run, 0);
-		if (!cd_adb_push(job, cd_path_beside(job->arena, step->flow->path, item->text), remote, 0644) ||
+		if (!cd_adb_push(job, cd_path_beside(job->arena, step->flow->path, item->text),
+		        remote, 0644) ||
 		    !cd_shell_ok(job, cd_quote_argv(job->arena, scan), NULL))
 			return false;
 	}

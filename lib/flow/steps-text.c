@@ -123,8 +123,10 @@ cd_step_copy(struct cd_runner *run, const struct cd_step *step)
 
 	if (!cd_lookup_find(run, step, step->args, &node))
 		return false;
-	cd_script_set_copied(
-	    &run->scripts, *node->text ? node->text : *node->hint ? node->hint : node->description);
+	cd_script_set_copied(&run->scripts,
+	    *node->text       ? node->text
+	        : *node->hint ? node->hint
+	                      : node->description);
 	return true;
 }
 

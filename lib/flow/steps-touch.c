@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "flow/actions.h"
-#include "flow/lookup.h"
-#include "flow/geometry.h"
 #include "flow/compare.h"
+#include "flow/geometry.h"
+#include "flow/lookup.h"
 
 enum {
 	LONG_PRESS_MS = 3000,
@@ -56,7 +56,8 @@ aim(struct cd_runner *run, const struct cd_yaml *selector, const struct cd_node 
 	if (text && cd_flow_parse_point(text, &within)) {
 		*point = point_in(node->bounds, within);
 		return cd_rect_holds(node->bounds, *point) ||
-		    cd_fail(run->job, CD_E_VALUE, NULL, "the point %s is outside the element", text);
+		    cd_fail(
+		        run->job, CD_E_VALUE, NULL, "the point %s is outside the element", text);
 	}
 	*point = cd_rect_centre(cd_rect_overlap(node->bounds, cd_tree_rect(tree)));
 	/* Maestro would hit the keyboard, and type a letter that nobody asked for. */
@@ -78,7 +79,8 @@ tap_point(struct cd_runner *run, const struct cd_step *step, struct cd_point *po
 	}
 	if (!cd_lookup_find(run, step, step->args, &node))
 		return false;
-	int64_t until = cd_yaml_flag(step->args, "waitUntilVisible", false) ? cd_now() + UNCOVER_MS : 0;
+	int64_t until =
+	    cd_yaml_flag(step->args, "waitUntilVisible", false) ? cd_now() + UNCOVER_MS : 0;
 	while (cd_now() < until && !cd_reachable(&run->screen->tree, node))
 		if (!cd_lookup_wait(run, until) || !cd_lookup_find(run, step, step->args, &node))
 			return false;
@@ -89,17 +91,18 @@ static bool
 send_taps(struct cd_runner *run, const struct cd_step *step, struct cd_point point)
 {
 	bool twice = cd_equal(step->command->name, "doubleTapOn");
-	size_t taps = twice ? 2 : (size_t)fmin(fmax(cd_arg_number(step->args, "repeat", 1), 1), 1000);
+	size_t taps =
+	    twice ? 2 : (size_t)fmin(fmax(cd_arg_number(step->args, "repeat", 1), 1), 1000);
 	double delay = cd_arg_number(step->args, "delay", -1);
 	struct cd_input *inputs = CD_NEW(run->job->arena, struct cd_input, 2 * taps);
 
 	for (size_t i = 0; i < taps; i++) {
 		inputs[2 * i] = (struct cd_input){ CD_INPUT_STROKE, point, point,
-			.hold_ms = cd_equal(step->command->name, "longPressOn") ?
-			    (int)cd_setting_ms("CD_FLOW_LONG_PRESS_MS", LONG_PRESS_MS) :
-			    0 };
-		inputs[2 * i + 1] =
-		    (struct cd_input){ CD_INPUT_PAUSE, .hold_ms = delay < 0 ? TAP_DELAY_MS : (int)delay };
+			.hold_ms = cd_equal(step->command->name, "longPressOn")
+			    ? (int)cd_setting_ms("CD_FLOW_LONG_PRESS_MS", LONG_PRESS_MS)
+			    : 0 };
+		inputs[2 * i + 1] = (struct cd_input){ CD_INPUT_PAUSE,
+			.hold_ms = delay < 0 ? TAP_DELAY_MS : (int)delay };
 	}
 	return cd_lookup_act(run, inputs, 2 * taps - 1, settle_limit(step->args));
 }
@@ -217,8 +220,9 @@ scroll_stroke(const struct cd_tree *tree, enum cd_direction finger, int ms)
 	if (!scroller)
 		return input;
 	struct cd_rect area = cd_scroll_area(tree, scroller);
-	bool large = finger == CD_UP || finger == CD_DOWN ? 2 * (area.bottom - area.top) > tree->height :
-	                                                    2 * (area.right - area.left) > tree->width;
+	bool large = finger == CD_UP || finger == CD_DOWN
+	    ? 2 * (area.bottom - area.top) > tree->height
+	    : 2 * (area.right - area.left) > tree->width;
 	return large && cd_rect_holds(area, input.from) ? input : cd_scroll_input(area, finger, 60);
 }
 
@@ -226,13 +230,14 @@ static bool
 near_centre(const struct cd_tree *tree, const struct cd_node *node, enum cd_direction finger)
 {
 	struct cd_point centre = cd_rect_centre(node->bounds);
-	double along = finger == CD_UP || finger == CD_DOWN ? (double)centre.y / tree->height :
-	                                                      (double)centre.x / tree->width;
+	double along = finger == CD_UP || finger == CD_DOWN ? (double)centre.y / tree->height
+	                                                    : (double)centre.x / tree->width;
 
 	return finger == CD_UP || finger == CD_LEFT ? along < 0.7 : along > 0.3;
 }
 
-/* Whether a node that shows is to be brought further in; if so, `input` may become a shorter stroke. */
+/* Whether a node that shows is to be brought further in; if so, `input` may become a shorter
+ * stroke. */
 static bool
 needs_adjusting(const struct cd_tree *tree, const struct cd_step *step, const struct cd_node *node,
     enum cd_direction finger, struct cd_input *input)
@@ -243,7 +248,8 @@ needs_adjusting(const struct cd_tree *tree, const struct cd_step *step, const st
 		return !near_centre(tree, node, finger);
 	/* Android cuts bounds at the edge of a list, so a sliver looks whole. */
 	const struct cd_node *scroller = cd_clipping_scroller(node, &further);
-	if (!scroller || further != (int)finger || cd_arg_number(step->args, "visibilityPercentage", 100) < 100)
+	if (!scroller || further != (int)finger ||
+	    cd_arg_number(step->args, "visibilityPercentage", 100) < 100)
 		return false;
 	*input = cd_scroll_input(cd_scroll_area(tree, scroller), finger, 25);
 	return true;
@@ -269,8 +275,9 @@ cd_step_scroll_until(struct cd_runner *run, const struct cd_step *step)
 		struct cd_input input = scroll_stroke(tree, finger, ms);
 		bool shows = node && cd_flow_visible_part(tree, node) >= wanted;
 		bool late = !first && cd_now() >= until;
-		if (shows && (late || !moved || adjustments++ == MAX_ADJUSTMENTS ||
-		                 !needs_adjusting(tree, step, node, finger, &input)))
+		if (shows &&
+		    (late || !moved || adjustments++ == MAX_ADJUSTMENTS ||
+		        !needs_adjusting(tree, step, node, finger, &input)))
 			return true;
 		if (late)
 			return cd_lookup_miss(run, selector);

@@ -15,7 +15,8 @@ add_assignment(struct cd_job *job, struct cd_suite *suite, const char *assignmen
 		return cd_fail(job, CD_E_USAGE, NULL, "a variable is given as NAME=VALUE");
 	cd_list_add(job->arena, &suite->variables, cd_strdup(job->arena, assignment));
 	if (secret)
-		cd_list_add(job->arena, &suite->secret_names, cd_strndup(job->arena, assignment, len));
+		cd_list_add(
+		    job->arena, &suite->secret_names, cd_strndup(job->arena, assignment, len));
 	return true;
 }
 
@@ -45,7 +46,8 @@ add_secret(struct cd_job *job, struct cd_suite *suite, const char *name)
 	for (size_t i = 0; i < suite->variables.count; i++)
 		if (cd_after(suite->variables.items[i], prefix))
 			return true;
-	return cd_secret_from_environment(job, name, &value) && add_assignment(job, suite, cd_fmt(job, "%s%s", prefix, value), false);
+	return cd_secret_from_environment(job, name, &value) &&
+	    add_assignment(job, suite, cd_fmt(job, "%s%s", prefix, value), false);
 }
 
 bool
@@ -74,7 +76,8 @@ cd_suite_take_share(struct cd_job *job, struct cd_suite *suite, const char *text
 
 	if (parts.count != 2 || !cd_parse_int(parts.items[0], &share) ||
 	    !cd_parse_int(parts.items[1], &shares) || share < 1 || share > shares)
-		return cd_fail(job, CD_E_USAGE, NULL, "--shard is I/N with I from 1 to N, not \"%s\"", text);
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "--shard is I/N with I from 1 to N, not \"%s\"", text);
 	suite->share = (size_t)share;
 	suite->shares = (size_t)shares;
 	for (size_t i = 0; i < plan->count; i++)
@@ -98,9 +101,11 @@ admit_step(void *context, const struct cd_step *step)
 
 	if (!cd_equal(step->command->name, "shell"))
 		return true;
-	const char *where = cd_fmt(job, "the shell step at %s:%u", step->place.file, step->place.line);
+	const char *where =
+	    cd_fmt(job, "the shell step at %s:%u", step->place.file, step->place.line);
 	if (!admission->allow_shell)
-		return cd_fail(job, CD_E_REFUSED, "cd-flow --allow-shell", "%s needs --allow-shell", where);
+		return cd_fail(
+		    job, CD_E_REFUSED, "cd-flow --allow-shell", "%s needs --allow-shell", where);
 	return !cd_yaml_flag(step->args, "host", false) || cd_may_exec(job, where);
 }
 
@@ -109,7 +114,8 @@ cd_suite_admit(struct cd_job *job, const struct cd_suite *suite, bool allow_shel
 {
 	struct admission admission = { job, allow_shell };
 
-	return cd_flow_walk(job->arena, suite->plan.flows, suite->plan.count, admit_step, &admission);
+	return cd_flow_walk(
+	    job->arena, suite->plan.flows, suite->plan.count, admit_step, &admission);
 }
 
 static const char *
@@ -121,11 +127,14 @@ problem_line(struct cd_job *job, const struct cd_problem *problem)
 }
 
 static void
-emit_all(struct cd_job *job, const char *type, const struct cd_problems *problems, const char *prefix)
+emit_all(
+    struct cd_job *job, const char *type, const struct cd_problems *problems, const char *prefix)
 {
-	for (const struct cd_problem *problem = problems->items; problem && problem < problems->items + problems->count; problem++)
-		cd_emit(job, type, CD_STR("file", problem->place.file), CD_INT("line", problem->place.line),
-		    CD_INT("column", problem->place.column), CD_STR("message", problem->message),
+	for (const struct cd_problem *problem = problems->items;
+	     problem && problem < problems->items + problems->count; problem++)
+		cd_emit(job, type, CD_STR("file", problem->place.file),
+		    CD_INT("line", problem->place.line), CD_INT("column", problem->place.column),
+		    CD_STR("message", problem->message),
 		    CD_TEXT(prefix ? cd_fmt(job, "%s%s", prefix, problem_line(job, problem)) : ""));
 }
 
@@ -138,6 +147,7 @@ cd_loader_report(struct cd_job *job, const struct cd_loader *loader)
 	/* As text, a single problem is shown once: as the error. */
 	emit_all(job, "problem", problems, problems->count > 1 ? "" : NULL);
 	return !problems->count ||
-	    cd_fail(job, CD_E_INPUT, "man crewdeck-flow", "%s%s", problem_line(job, problems->items),
+	    cd_fail(job, CD_E_INPUT, "man crewdeck-flow", "%s%s",
+	        problem_line(job, problems->items),
 	        problems->count > 1 ? cd_fmt(job, " (and %zu more)", problems->count - 1) : "");
 }

@@ -25,10 +25,11 @@ set_variables(struct session *session, struct cd_runner *run)
 
 	variables->secrets = &session->secrets;
 	CD_YAML_EACH(member, session->suite->plan.env)
-		cd_variable_set(variables, member->key, member->text);
+	cd_variable_set(variables, member->key, member->text);
 	for (size_t i = 0; i < given->count; i++) {
 		size_t len = strcspn(given->items[i], "=");
-		cd_variable_set(variables, cd_strndup(job->arena, given->items[i], len), given->items[i] + len + 1);
+		cd_variable_set(variables, cd_strndup(job->arena, given->items[i], len),
+		    given->items[i] + len + 1);
 	}
 	cd_variable_set(variables, "MAESTRO_FILENAME", run->flow->stem);
 	cd_variable_set(variables, "MAESTRO_DEVICE_UDID", job->serial);
@@ -56,7 +57,8 @@ properties(struct cd_runner *run)
 	struct cd_job job = cd_cleanup_job(run->job, PROBE_MS);
 	struct cd_yaml *map = CD_NEW(job.arena, struct cd_yaml, 1);
 
-	CD_YAML_EACH(member, cd_yaml_get(run->flow->header, "properties")) {
+	CD_YAML_EACH(member, cd_yaml_get(run->flow->header, "properties"))
+	{
 		const char *value = member->text;
 		cd_script_expand(&job, &run->scripts, value, &value);
 		cd_yaml_add(job.arena, map, member->key, cd_runner_mask(run, value));
@@ -84,8 +86,11 @@ static void
 attempt(struct session *session, struct cd_flow_result *result)
 {
 	struct cd_job *job = session->job;
-	struct cd_runner run = { .job = job, .settings = session->settings,
-		.secrets = &session->secrets, .screen = &session->screen, .flow = result->flow };
+	struct cd_runner run = { .job = job,
+		.settings = session->settings,
+		.secrets = &session->secrets,
+		.screen = &session->screen,
+		.flow = result->flow };
 
 	cd_clear_error(job);
 	set_variables(session, &run);
@@ -94,9 +99,9 @@ attempt(struct session *session, struct cd_flow_result *result)
 		result->status = result->attempts > 1 ? CD_FLOW_FLAKY : CD_FLOW_PASSED;
 	} else {
 		result->status = status_of_error(job);
-		result->message = run.failure_message ?
-		    run.failure_message :
-		    cd_strdup(job->arena, cd_runner_mask(&run, cd_error_message(job)));
+		result->message = run.failure_message
+		    ? run.failure_message
+		    : cd_strdup(job->arena, cd_runner_mask(&run, cd_error_message(job)));
 		result->details = run.failure_text ? run.failure_text : result->message;
 	}
 	result->properties = properties(&run);
@@ -119,8 +124,10 @@ run_flow(struct session *session, struct cd_flow_result *result)
 		cd_set_status(job, CD_NO);
 		cd_clear_error(job);
 	} else if (result->status > CD_FLOW_FAILED) {
-		struct cd_code code = result->status == CD_FLOW_LOST ? CD_E_DEVICE_LOST : job->outcome->code;
-		cd_set_error(job, code, result->status == CD_FLOW_LOST ? "cd-ls" : NULL, "%s", result->message);
+		struct cd_code code =
+		    result->status == CD_FLOW_LOST ? CD_E_DEVICE_LOST : job->outcome->code;
+		cd_set_error(job, code, result->status == CD_FLOW_LOST ? "cd-ls" : NULL, "%s",
+		    result->message);
 		cd_report_error(job);
 	}
 }
@@ -133,12 +140,14 @@ emit_result(struct cd_job *job, const struct cd_flow_result *result)
 
 	cd_emit(job, "flow", CD_STR("name", flow->name), CD_STR("file", flow->path),
 	    CD_STR("status", cd_flow_status_names[result->status]), CD_INT("ms", result->ms),
-	    CD_INT("attempts", result->attempts), CD_STR("message", result->message), CD_VALUE("output", result->output),
-	    CD_TEXT(result->attempts ?
-	            cd_fmt(job, "%s %s (%.1f s%s)", words[result->status], flow->name,
-	                (double)result->ms / 1000,
-	                result->attempts > 1 ? cd_fmt(job, ", %d attempts", result->attempts) : "") :
-	            cd_fmt(job, "SKIP %s: %s", flow->name, result->message)));
+	    CD_INT("attempts", result->attempts), CD_STR("message", result->message),
+	    CD_VALUE("output", result->output),
+	    CD_TEXT(result->attempts
+	            ? cd_fmt(job, "%s %s (%.1f s%s)", words[result->status], flow->name,
+	                  (double)result->ms / 1000,
+	                  result->attempts > 1 ? cd_fmt(job, ", %d attempts", result->attempts)
+	                                       : "")
+	            : cd_fmt(job, "SKIP %s: %s", flow->name, result->message)));
 }
 
 static bool
@@ -150,7 +159,8 @@ stop_animations(struct cd_job *job)
 	struct cd_change changes[CD_COUNT(keys)];
 
 	for (size_t i = 0; i < CD_COUNT(keys); i++)
-		changes[i] = (struct cd_change){ cd_setting_knob(job->arena, "global", keys[i]), "0" };
+		changes[i] =
+		    (struct cd_change){ cd_setting_knob(job->arena, "global", keys[i]), "0" };
 	return cd_changes_make(&soon, changes, CD_COUNT(keys));
 }
 
@@ -165,7 +175,8 @@ open_session(struct cd_job *job, const struct cd_suite *suite)
 	cd_list_add_all(job->arena, &session.secrets.names, suite->secret_names.items);
 	/* Devices that run the same flows side by side would write the same files. */
 	if (cd_output.label_serials && !suite->splits)
-		session.settings.output_dir = folder ? cd_fmt(job, "%s/%s", folder, job->serial) : job->serial;
+		session.settings.output_dir =
+		    folder ? cd_fmt(job, "%s/%s", folder, job->serial) : job->serial;
 	return session;
 }
 
@@ -198,7 +209,8 @@ run_on_device(struct cd_job *job, const void *context)
 		if (suite->splits && session.shard != cd_plan_shard(plan, i, suite->shards.count))
 			continue;
 		struct cd_flow_result *result = &results[count++];
-		*result = (struct cd_flow_result){ plan->flows[i], CD_FLOW_SKIPPED, .began = cd_wall_now(),
+		*result = (struct cd_flow_result){ plan->flows[i], CD_FLOW_SKIPPED,
+			.began = cd_wall_now(),
 			.message = stopped || i >= plan->ordered ? stopped : out_of_order };
 		if (!result->message)
 			run_flow(&session, result);
@@ -220,12 +232,13 @@ run_shards(struct cd_job *job, struct cd_suite *suite, size_t shards)
 {
 	struct cd_list serials = { 0 };
 
-	if (cd_given("serial") ? !cd_chosen_devices(job, &serials) :
-	                         !cd_fleet.owned(job, &serials) ||
+	if (cd_given("serial") ? !cd_chosen_devices(job, &serials)
+	                       : !cd_fleet.owned(job, &serials) ||
 	            (!serials.count && !cd_fleet.unowned(job, &serials)))
 		return false;
 	if (serials.count < shards)
-		return cd_fail(job, CD_E_NO_DEVICE, cd_fmt(job, "cd-up --count %zu", shards - serials.count),
+		return cd_fail(job, CD_E_NO_DEVICE,
+		    cd_fmt(job, "cd-up --count %zu", shards - serials.count),
 		    "%zu shards need as many devices, but there are %zu", shards, serials.count);
 	for (size_t i = 0; i < serials.count; i++) {
 		struct cd_job spare = *job;
@@ -245,9 +258,11 @@ cd_suite_serve(struct cd_job *job, struct cd_suite *suite, size_t shards)
 
 	if (report->path && !cd_temp_dir(job, &report->parts))
 		return false;
-	bool ok = shards ? run_shards(job, suite, shards) : cd_each_device(job, run_on_device, suite);
+	bool ok =
+	    shards ? run_shards(job, suite, shards) : cd_each_device(job, run_on_device, suite);
 	if (ok && suite->shares && !cd_signal_pending())
-		cd_emit(job, "shard", CD_INT("index", suite->share), CD_INT("count", suite->shares), CD_TEXT(""));
+		cd_emit(job, "shard", CD_INT("index", suite->share), CD_INT("count", suite->shares),
+		    CD_TEXT(""));
 	if (!report->path)
 		return ok;
 	struct cd_job writing = *job, cleanup = cd_cleanup_job(job, PROBE_MS);

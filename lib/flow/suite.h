@@ -11,11 +11,11 @@
 struct cd_suite {
 	struct cd_plan plan;
 	struct cd_run_settings settings;
-	struct cd_list variables;    /* "NAME=value", weakest first */
+	struct cd_list variables; /* "NAME=value", weakest first */
 	struct cd_list secret_names;
-	struct cd_list shards;       /* the serials that share the run, or none */
-	bool splits;                 /* each of them runs its share of the flows rather than all */
-	size_t share, shares;        /* this machine runs that one (from 1) of so many; or 0 and 0 */
+	struct cd_list shards; /* the serials that share the run, or none */
+	bool splits;           /* each of them runs its share of the flows rather than all */
+	size_t share, shares;  /* this machine runs that one (from 1) of so many; or 0 and 0 */
 	struct cd_flow_report report; /* its path is NULL for none */
 };
 

@@ -49,7 +49,8 @@ cd_secret_add(struct cd_secrets *secrets, const char *value)
 	cd_buf_resize(&json, json.len - 1);
 	add_form(secrets, json.data + 1);
 	for (const unsigned char *at = (const unsigned char *)value; *at; at++)
-		cd_buf_printf(&url, isalnum(*at) || strchr("-_.!~*'()", *at) ? "%c" : "%%%02X", *at);
+		cd_buf_printf(
+		    &url, isalnum(*at) || strchr("-_.!~*'()", *at) ? "%c" : "%%%02X", *at);
 	add_form(secrets, cd_buf_str(&url));
 	cd_buf_free(&json);
 	cd_buf_free(&url);
@@ -70,10 +71,12 @@ cd_secret_from_environment(struct cd_job *job, const char *name, const char **va
 		return cd_fail(job, CD_E_USAGE, NULL,
 		    "--secret takes a name; its value comes from the environment, out of sight of ps");
 	/* Whoever may not run commands here may not read just any variable either. */
-	if (!cd_after(name, "MAESTRO_") && !cd_may_exec(job, cd_fmt(job, "reading %s from the environment", name)))
+	if (!cd_after(name, "MAESTRO_") &&
+	    !cd_may_exec(job, cd_fmt(job, "reading %s from the environment", name)))
 		return false;
 	*value = cd_env(name);
-	return *value || cd_fail(job, CD_E_USAGE, NULL, "the secret %s is not in the environment", name);
+	return *value ||
+	    cd_fail(job, CD_E_USAGE, NULL, "the secret %s is not in the environment", name);
 }
 
 const char *

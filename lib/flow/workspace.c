@@ -28,12 +28,14 @@ start_of(const char *path)
 static const struct cd_yaml *
 read_config(struct cd_loader *loader, const char *path)
 {
-	const struct cd_yaml *config = cd_yaml_first(cd_flow_read_yaml(loader, path, start_of(path)));
+	const struct cd_yaml *config =
+	    cd_yaml_first(cd_flow_read_yaml(loader, path, start_of(path)));
 
 	if (!config || config->kind == CD_YAML_NULL)
 		return NULL;
 	if (config->kind != CD_YAML_MAP) {
-		cd_problem(&loader->problems, config->place, "a workspace config is a map of settings");
+		cd_problem(
+		    &loader->problems, config->place, "a workspace config is a map of settings");
 		return NULL;
 	}
 	cd_flow_check_map(loader, config, config_fields, "the config", true, NULL);
@@ -58,7 +60,8 @@ is_config(struct cd_loader *loader, const char *path)
 	job.arena = &arena;
 	const char *text = config ? NULL : cd_flow_read_text(&trial, path, start_of(path), &len);
 	if (text && !strstr(text, "\n---")) {
-		const struct cd_yaml *root = cd_yaml_first(cd_yaml_parse(&trial.problems, path, text, len));
+		const struct cd_yaml *root =
+		    cd_yaml_first(cd_yaml_parse(&trial.problems, path, text, len));
 		for (const char *const *key = CD_LIST("flows", "includeTags", "excludeTags",
 		         "executionOrder", "platform", "testOutputDir", "notifications");
 		     *key; key++)
@@ -83,7 +86,8 @@ list_yaml(struct cd_loader *loader, const char *root, const char *prefix, bool d
 	}
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = cd_fmt(job, "%s%s", prefix, names.items[i]);
-		if (lstat(cd_fmt(job, "%s/%s", root, name), &status) == 0 && S_ISDIR(status.st_mode)) {
+		if (lstat(cd_fmt(job, "%s/%s", root, name), &status) == 0 &&
+		    S_ISDIR(status.st_mode)) {
 			if (deep)
 				list_yaml(loader, root, cd_fmt(job, "%s/", name), true, found);
 		} else if (cd_ends_with(name, ".yaml") || cd_ends_with(name, ".yml")) {
@@ -189,7 +193,8 @@ filter_by_tags(struct cd_arena *arena, const struct cd_flow_choice *choice,
 	size_t kept = 0;
 
 	for (size_t i = 0; i < plan->count; i++) {
-		struct cd_list tags = cd_yaml_strings(arena, cd_yaml_get(plan->flows[i]->header, "tags"));
+		struct cd_list tags =
+		    cd_yaml_strings(arena, cd_yaml_get(plan->flows[i]->header, "tags"));
 		bool included = include.count + choice->include_tags.count == 0 ||
 		    has_any(tags, include) || has_any(tags, choice->include_tags);
 		if (included && !has_any(tags, exclude) && !has_any(tags, choice->exclude_tags))
@@ -209,14 +214,16 @@ static void
 put_in_order(struct cd_loader *loader, const struct cd_yaml *order, struct cd_plan *plan)
 {
 	plan->stops_on_failure = !cd_yaml_flag(order, "continueOnFailure", true);
-	CD_YAML_EACH(name, cd_yaml_get(order, "flowsOrder")) {
+	CD_YAML_EACH(name, cd_yaml_get(order, "flowsOrder"))
+	{
 		size_t at = plan->ordered, known = 0;
 		while (at < plan->count && !is_named(plan->flows[at], name->text))
 			at++;
 		while (known < loader->flow_count && !is_named(loader->flows[known], name->text))
 			known++;
 		if (name->text && known == loader->flow_count)
-			cd_problem(&loader->problems, name->place, "no flow is named \"%s\"", name->text);
+			cd_problem(
+			    &loader->problems, name->place, "no flow is named \"%s\"", name->text);
 		if (at == plan->count)
 			continue;
 		const struct cd_flow *flow = plan->flows[at];
@@ -230,7 +237,8 @@ static const char *
 find_config(struct cd_job *job, const struct cd_flow_choice *choice)
 {
 	for (size_t i = 0; !choice->config && i < choice->paths.count; i++) {
-		for (const char *const *name = CD_LIST("config.yaml", "config.yml"); *name; name++) {
+		for (const char *const *name = CD_LIST("config.yaml", "config.yml"); *name;
+		     name++) {
 			const char *path = inside(job, choice->paths.items[i], *name);
 			if (cd_file_exists(path))
 				return path;
@@ -248,14 +256,16 @@ cd_plan_flows(struct cd_loader *loader, const struct cd_flow_choice *choice, str
 	*plan = (struct cd_plan){
 		.env = cd_yaml_get(config, "env"),
 		.output_dir = cd_yaml_text(config, "testOutputDir"),
-		.no_animations = cd_yaml_flag(
-		    cd_yaml_get(cd_yaml_get(config, "platform"), "android"), "disableAnimations", false),
+		.no_animations =
+		    cd_yaml_flag(cd_yaml_get(cd_yaml_get(config, "platform"), "android"),
+		        "disableAnimations", false),
 	};
 	for (size_t i = 0; i < choice->paths.count; i++) {
 		const char *path = choice->paths.items[i];
 		if (cd_is_dir(path))
 			add_folder(loader, path, config, plan);
-		else if (choice->paths.count == 1 || !cd_file_exists(path) || !is_config(loader, path))
+		else if (choice->paths.count == 1 || !cd_file_exists(path) ||
+		    !is_config(loader, path))
 			add_flow(loader, path, plan);
 	}
 	if (loader->problems.count || (choice->paths.count == 1 && !cd_is_dir(first)))
@@ -264,7 +274,8 @@ cd_plan_flows(struct cd_loader *loader, const struct cd_flow_choice *choice, str
 	filter_by_tags(loader->job->arena, choice, config, plan);
 	put_in_order(loader, cd_yaml_get(config, "executionOrder"), plan);
 	if (found && !plan->count)
-		cd_problem(&loader->problems, start_of(first), "the tags leave none of %zu flows", found);
+		cd_problem(
+		    &loader->problems, start_of(first), "the tags leave none of %zu flows", found);
 	else if (!plan->count)
 		cd_problem(&loader->problems, start_of(first),
 		    "no flows here; subfolders count only if `flows` in config.yaml names them");

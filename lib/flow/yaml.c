@@ -107,7 +107,8 @@ count_values(struct reader *reader, struct cd_position place, size_t values, int
 	if (depth > CD_YAML_MAX_DEPTH)
 		return refuse(reader, place, "nested more than 100 levels deep");
 	if (reader->values > CD_YAML_MAX_VALUES)
-		return refuse(reader, place, "more than 500000 values, counting what aliases stand for");
+		return refuse(
+		    reader, place, "more than 500000 values, counting what aliases stand for");
 	return true;
 }
 
@@ -123,7 +124,8 @@ read_alias(struct reader *reader, const struct event *event, int depth, struct c
 		value->next = NULL;
 		return count_values(reader, event->place, anchor->values, depth + anchor->height);
 	}
-	cd_problem(reader->problems, event->place, "no anchor &%s ends before this alias", event->text);
+	cd_problem(
+	    reader->problems, event->place, "no anchor &%s ends before this alias", event->text);
 	return false;
 }
 
@@ -139,7 +141,8 @@ read_children(struct reader *reader, int depth, struct cd_yaml *parent)
 		if (event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT ||
 		    event.type == YAML_STREAM_END_EVENT)
 			return true;
-		if (event.type == YAML_STREAM_START_EVENT || event.type == YAML_DOCUMENT_START_EVENT ||
+		if (event.type == YAML_STREAM_START_EVENT ||
+		    event.type == YAML_DOCUMENT_START_EVENT ||
 		    event.type == YAML_DOCUMENT_END_EVENT)
 			continue;
 		if (parent->kind == CD_YAML_MAP) {
@@ -220,8 +223,8 @@ cd_yaml_get(const struct cd_yaml *map, const char *key)
 	const struct cd_yaml *found = NULL;
 
 	CD_YAML_EACH(member, map)
-		if (cd_equal(member->key, key))
-			found = member;
+	if (cd_equal(member->key, key))
+		found = member;
 	return found && found->kind != CD_YAML_NULL ? found : NULL;
 }
 
@@ -247,8 +250,8 @@ cd_yaml_strings(struct cd_arena *arena, const struct cd_yaml *value)
 	if (value && value->text)
 		cd_list_add(arena, &strings, value->text);
 	CD_YAML_EACH(item, value)
-		if (item->text)
-			cd_list_add(arena, &strings, item->text);
+	if (item->text)
+		cd_list_add(arena, &strings, item->text);
 	return strings;
 }
 
