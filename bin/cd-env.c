@@ -28,37 +28,37 @@ clipboard(struct cd_job *job, const struct cd_order *order)
 }
 
 static const struct cd_verb verbs[] = {
-	{ "geo", cd_do_geo,
+	{ "geo", cd_order_geo,
 	    { { "the longitude", .min = -180, .max = 180 },
 	        { "the latitude", .min = -90, .max = 90 },
 	        { "the altitude", .min = -1e5, .max = 1e5, .optional = true } } },
-	{ "route", cd_do_route,
+	{ "route", cd_order_route,
 	    { { "a first place", .check = cd_place_check },
 	        { "a second place", .check = cd_place_check, .repeats = true } } },
-	{ "battery", cd_do_battery,
+	{ "battery", cd_order_battery,
 	    { { "the level", .max = 100, .whole = true },
 	        { "the power", CD_LIST("ac", "unplugged"), .optional = true } } },
-	{ "rotate", cd_do_rotate, { { "the quarter turns", .max = 3, .whole = true } } },
-	{ "dark", cd_do_dark, { { "the mode", CD_LIST("on", "off") } } },
-	{ "font", cd_do_font, { { "the scale", .min = 0.5, .max = 3 } } },
-	{ "locale", cd_do_locale,
+	{ "rotate", cd_order_rotate, { { "the quarter turns", .max = 3, .whole = true } } },
+	{ "dark", cd_order_dark, { { "the mode", CD_LIST("on", "off") } } },
+	{ "font", cd_order_font, { { "the scale", .min = 0.5, .max = 3 } } },
+	{ "locale", cd_order_locale,
 	    { { "a package", .check = cd_package_check },
 	        { "the languages", CD_LIST("system"), .check = cd_locale_check } } },
-	{ "sensor", cd_do_sensor,
+	{ "sensor", cd_order_sensor,
 	    { { "a sensor", .check = cd_sensor_check },
 	        { "a value", .check = cd_reading_check } } },
-	{ "gsm data", cd_do_gsm_data, { { "the state", REGISTRATIONS } } },
-	{ "gsm voice", cd_do_gsm_voice, { { "the state", REGISTRATIONS } } },
-	{ "gsm signal", cd_do_gsm_signal, { { "the strength", .max = 31, .whole = true } } },
-	{ "sms", cd_do_sms,
+	{ "gsm data", cd_order_gsm_data, { { "the state", REGISTRATIONS } } },
+	{ "gsm voice", cd_order_gsm_voice, { { "the state", REGISTRATIONS } } },
+	{ "gsm signal", cd_order_gsm_signal, { { "the strength", .max = 31, .whole = true } } },
+	{ "sms", cd_order_sms,
 	    { { "a sender", .check = cd_phone_number_check },
 	        { "a text", .check = cd_sms_check, .repeats = true } } },
-	{ "call", cd_do_call,
+	{ "call", cd_order_call,
 	    { { "a caller", .check = cd_phone_number_check },
 	        { "the action", CD_LIST("accept", "cancel"), .optional = true } } },
 	{ "clipboard", clipboard, { { "a text", .optional = true } } },
-	{ "show", cd_do_show },
-	{ "reset", cd_do_reset, { { "a name", .optional = true } } },
+	{ "show", cd_order_show },
+	{ "reset", cd_order_reset, { { "a name", .optional = true } } },
 	{ 0 },
 };
 
@@ -73,7 +73,7 @@ check(struct cd_job *job, void *parsed)
 	args->order = (struct cd_order){ .speed = args->speed, .hold_seconds = args->hold };
 	if (!cd_order_parse(job, verbs, words, &args->order))
 		return false;
-	return args->order.verb->run != cd_do_sms ||
+	return args->order.verb->run != cd_order_sms ||
 	    cd_sms_check(job, cd_join(job->arena, args->order.words.items + 1, " "));
 }
 

@@ -13,7 +13,7 @@ by_text(const void *a, const void *b)
 }
 
 bool
-cd_do_list(struct cd_job *job, const struct cd_order *order)
+cd_order_list(struct cd_job *job, const struct cd_order *order)
 {
 	const char *said;
 
@@ -38,13 +38,13 @@ cd_do_list(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_stop(struct cd_job *job, const struct cd_order *order)
+cd_order_stop(struct cd_job *job, const struct cd_order *order)
 {
 	return cd_app_stop(job, order->package) && cd_emit_app(job, order, CD_NO_FIELDS);
 }
 
 bool
-cd_do_kill(struct cd_job *job, const struct cd_order *order)
+cd_order_kill(struct cd_job *job, const struct cd_order *order)
 {
 	return cd_app_kill(job, order->package) && cd_emit_app(job, order, CD_NO_FIELDS);
 }
@@ -60,14 +60,14 @@ cd_may_erase_app(struct cd_job *job, const char *package)
 }
 
 bool
-cd_do_clear(struct cd_job *job, const struct cd_order *order)
+cd_order_clear(struct cd_job *job, const struct cd_order *order)
 {
 	return cd_may_erase_app(job, order->package) && cd_app_clear(job, order->package) &&
 	    cd_emit_app(job, order, CD_NO_FIELDS);
 }
 
 bool
-cd_do_uninstall(struct cd_job *job, const struct cd_order *order)
+cd_order_uninstall(struct cd_job *job, const struct cd_order *order)
 {
 	return cd_may_erase_app(job, order->package) && cd_app_uninstall(job, order->package) &&
 	    cd_emit_app(job, order, CD_NO_FIELDS);
@@ -96,7 +96,7 @@ emit_permissions(struct cd_job *job, const char *package, struct cd_permissions 
 }
 
 bool
-cd_do_perm_show(struct cd_job *job, const struct cd_order *order)
+cd_order_perm_show(struct cd_job *job, const struct cd_order *order)
 {
 	struct cd_permissions have;
 
@@ -122,13 +122,13 @@ set_permissions(struct cd_job *job, const struct cd_order *order, bool granted)
 }
 
 bool
-cd_do_perm_grant(struct cd_job *job, const struct cd_order *order)
+cd_order_perm_grant(struct cd_job *job, const struct cd_order *order)
 {
 	return set_permissions(job, order, true);
 }
 
 bool
-cd_do_perm_revoke(struct cd_job *job, const struct cd_order *order)
+cd_order_perm_revoke(struct cd_job *job, const struct cd_order *order)
 {
 	return set_permissions(job, order, false);
 }
@@ -145,7 +145,7 @@ cd_uri_check(struct cd_job *job, const char *text)
 }
 
 bool
-cd_do_open(struct cd_job *job, const struct cd_order *order)
+cd_order_open(struct cd_job *job, const struct cd_order *order)
 {
 	const char *uri = order->words.items[0], *package = order->package;
 	struct cd_started started;

@@ -4,11 +4,12 @@
 
 #include "device/order.h"
 
-cd_order_body cd_do_list, cd_do_stop, cd_do_kill, cd_do_clear, cd_do_uninstall, cd_do_perm_show,
-    cd_do_perm_grant, cd_do_perm_revoke, cd_do_open;
-cd_order_body cd_do_links_show, cd_do_links_force, cd_do_links_reset, cd_do_backup, cd_do_restore;
-cd_order_body cd_do_doze, cd_do_standby, cd_do_trim, cd_do_restrict, cd_do_battery_saver,
-    cd_do_relieve, cd_do_fill_storage;
+cd_order_body cd_order_list, cd_order_stop, cd_order_kill, cd_order_clear, cd_order_uninstall,
+    cd_order_perm_show, cd_order_perm_grant, cd_order_perm_revoke, cd_order_open;
+cd_order_body cd_order_links_show, cd_order_links_force, cd_order_links_reset, cd_order_backup,
+    cd_order_restore;
+cd_order_body cd_order_doze, cd_order_standby, cd_order_trim, cd_order_restrict,
+    cd_order_battery_saver, cd_order_relieve, cd_order_fill_storage;
 
 /* cd_may_destroy, unless the device is the caller's own. */
 bool cd_may_erase_app(struct cd_job *job, const char *package);

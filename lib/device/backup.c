@@ -37,7 +37,7 @@ prepare(struct cd_job *job, const char *package)
 }
 
 bool
-cd_do_backup(struct cd_job *job, const struct cd_order *order)
+cd_order_backup(struct cd_job *job, const struct cd_order *order)
 {
 	const char *package = order->package, *said;
 
@@ -57,7 +57,7 @@ cd_do_backup(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_restore(struct cd_job *job, const struct cd_order *order)
+cd_order_restore(struct cd_job *job, const struct cd_order *order)
 {
 	const char *package = order->package, *token = NULL, *said;
 

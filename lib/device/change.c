@@ -8,6 +8,7 @@
 
 enum { FIRST_PAUSE_MS = 20, LONGEST_PAUSE_MS = 250 };
 
+/* `settings` is only a script that runs `cmd settings`, at the cost of another shell. */
 struct cd_knob
 cd_setting_knob_or(struct cd_arena *arena, const char *table, const char *key, const char *unset)
 {
@@ -16,9 +17,9 @@ cd_setting_knob_or(struct cd_arena *arena, const char *table, const char *key, c
 	return (struct cd_knob){
 		.name = cd_format(arena, "setting:%s:%s", table, key),
 		.read = cd_format(arena,
-		    "v=$(settings get %s) && case $v in null|'') v=%s;; esac && print -r -- \"$v\"",
+		    "v=$(cmd settings get %s) && case $v in null|'') v=%s;; esac && print -r -- \"$v\"",
 		    setting, cd_quote(arena, unset)),
-		.write = cd_format(arena, "settings put %s \"$v\"", setting),
+		.write = cd_format(arena, "cmd settings put %s \"$v\"", setting),
 	};
 }
 
@@ -32,9 +33,9 @@ cd_setting_knob(struct cd_arena *arena, const char *table, const char *key)
 		return cd_setting_knob_or(arena, table, key, ":0");
 	return (struct cd_knob){
 		.name = cd_format(arena, "setting:%s:%s", table, key),
-		.read = cd_format(arena, "settings get %s", setting),
+		.read = cd_format(arena, "cmd settings get %s", setting),
 		.write = cd_format(arena,
-		    "if [ \"$v\" = null ]; then settings delete %s; else settings put %s \"$v\"; fi",
+		    "if [ \"$v\" = null ]; then cmd settings delete %s; else cmd settings put %s \"$v\"; fi",
 		    setting, setting),
 	};
 }
@@ -154,12 +155,14 @@ recorder_of(struct cd_job *job, const struct cd_knob *knob, const char **command
 	return true;
 }
 
-/* The shell's part of the changes: for each, its record and its write; then for each, its read. */
+/* The shell's part of the changes: each one's record and write, and then the reads, whose outputs
+ * go to `outputs`. Unlike cd_shell_batch this starts no subshells, which would double its cost. */
 static bool
 run_in_shell(struct cd_job *job, const struct cd_change *changes, size_t count, bool record,
-    struct cd_captured *results)
+    const char **outputs)
 {
-	const char **commands = CD_NEW(job->arena, const char *, 2 * count + 1);
+	struct cd_buf script = { .arena = job->arena };
+	struct cd_captured result;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct cd_knob *knob = &changes[i].knob;
@@ -167,26 +170,37 @@ run_in_shell(struct cd_job *job, const struct cd_change *changes, size_t count, 
 
 		if (record && !recorder_of(job, knob, &recorder))
 			return false;
-		commands[i] = cd_fmt(job, "%s && v=%s && { %s\n}", recorder,
+		cd_buf_printf(&script, "%s && v=%s && { %s\n} >&2 || exit\n", recorder,
 		    cd_quote(job->arena, value), knob->console_write ? ":" : knob->write);
-		commands[count + i] = is_read_at_once(knob) ? knob->read : ":";
 	}
-	if (!cd_shell_batch(job, commands, results))
-		return false;
 	for (size_t i = 0; i < count; i++)
-		if (results[i].status)
-			return cd_fail(job, CD_E_COMMAND, "cd-doctor", "cannot set %s: %.600s",
-			    changes[i].knob.name, cd_trim(job->arena, results[i].out.data));
+		if (is_read_at_once(&changes[i].knob))
+			cd_buf_printf(&script, "{ %s\n} || exit 0; print -n " SEPARATOR "\n",
+			    changes[i].knob.read);
+	if (!cd_shell(job, script.data, &result))
+		return false;
+	if (result.status)
+		return cd_fail(job, CD_E_COMMAND, "cd-doctor", "cannot set %s%s: %.600s",
+		    changes->knob.name, count > 1 ? " and the rest" : "",
+		    cd_trim(job->arena, result.err.data));
+
+	char *at = result.out.data, *end;
+	for (size_t i = 0; i < count; i++)
+		if (is_read_at_once(&changes[i].knob) && (end = strstr(at, SEPARATOR))) {
+			*end = '\0';
+			outputs[i] = at;
+			at = end + 1;
+		}
 	return true;
 }
 
 bool
 cd_changes_apply(struct cd_job *job, const struct cd_change *changes, size_t count, bool record)
 {
-	struct cd_captured *results = CD_NEW(job->arena, struct cd_captured, 2 * count);
+	const char **outputs = CD_NEW(job->arena, const char *, count);
 	struct cd_list console = { 0 };
 
-	if (!run_in_shell(job, changes, count, record, results))
+	if (!run_in_shell(job, changes, count, record, outputs))
 		return false;
 	for (const struct cd_change *change = changes; change < changes + count; change++)
 		if (change->knob.console_write)
@@ -196,10 +210,7 @@ cd_changes_apply(struct cd_job *job, const struct cd_change *changes, size_t cou
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		const struct cd_knob *knob = &changes[i].knob;
-		const struct cd_captured *result = &results[count + i];
-		const char *read = is_read_at_once(knob) && !result->status
-		    ? cd_knob_value(job->arena, knob, result->out.data)
-		    : NULL;
+		const char *read = outputs[i] ? cd_knob_value(job->arena, knob, outputs[i]) : NULL;
 
 		if (knob->read && !await(job, &changes[i], read))
 			return false;

@@ -85,7 +85,7 @@ emit_place(struct cd_job *job, const struct cd_order *order, struct cd_place pla
 }
 
 bool
-cd_do_geo(struct cd_job *job, const struct cd_order *order)
+cd_order_geo(struct cd_job *job, const struct cd_order *order)
 {
 	struct cd_place place = { order->numbers[0], order->numbers[1], order->numbers[2] };
 	bool seen;
@@ -94,7 +94,7 @@ cd_do_geo(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_route(struct cd_job *job, const struct cd_order *order)
+cd_order_route(struct cd_job *job, const struct cd_order *order)
 {
 	size_t count = order->words.count;
 	struct cd_place *places = CD_NEW(job->arena, struct cd_place, count);
@@ -112,7 +112,7 @@ cd_do_route(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_battery(struct cd_job *job, const struct cd_order *order)
+cd_order_battery(struct cd_job *job, const struct cd_order *order)
 {
 	const char *source = order->words.items[1];
 	const struct cd_change changes[] = {
@@ -125,28 +125,28 @@ cd_do_battery(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_rotate(struct cd_job *job, const struct cd_order *order)
+cd_order_rotate(struct cd_job *job, const struct cd_order *order)
 {
 	return cd_env_rotate(job, (int)order->numbers[0]) &&
 	    cd_emit_env(job, order, CD_NUM("value", order->numbers[0]));
 }
 
 bool
-cd_do_dark(struct cd_job *job, const struct cd_order *order)
+cd_order_dark(struct cd_job *job, const struct cd_order *order)
 {
 	return cd_env_dark(job, cd_equal(order->words.items[0], "on")) &&
 	    cd_emit_env(job, order, CD_STR("value", order->words.items[0]));
 }
 
 bool
-cd_do_font(struct cd_job *job, const struct cd_order *order)
+cd_order_font(struct cd_job *job, const struct cd_order *order)
 {
 	return cd_env_font(job, order->numbers[0]) &&
 	    cd_emit_env(job, order, CD_NUM("value", order->numbers[0]));
 }
 
 bool
-cd_do_locale(struct cd_job *job, const struct cd_order *order)
+cd_order_locale(struct cd_job *job, const struct cd_order *order)
 {
 	const char *package = order->words.items[0], *tags = order->words.items[1];
 
@@ -155,7 +155,7 @@ cd_do_locale(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_sensor(struct cd_job *job, const struct cd_order *order)
+cd_order_sensor(struct cd_job *job, const struct cd_order *order)
 {
 	const char *name = order->words.items[0], *value = order->words.items[1];
 	struct cd_knob knob = {
@@ -204,7 +204,7 @@ show_settings(struct cd_job *job)
 }
 
 bool
-cd_do_show(struct cd_job *job, const struct cd_order *order)
+cd_order_show(struct cd_job *job, const struct cd_order *order)
 {
 	struct cd_change *changes;
 	size_t count;
@@ -219,7 +219,7 @@ cd_do_show(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_reset(struct cd_job *job, const struct cd_order *order)
+cd_order_reset(struct cd_job *job, const struct cd_order *order)
 {
 	struct cd_list restored = { 0 };
 	int lock = -1;

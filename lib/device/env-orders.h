@@ -4,9 +4,10 @@
 
 #include "device/order.h"
 
-cd_order_body cd_do_geo, cd_do_route, cd_do_battery, cd_do_rotate, cd_do_dark, cd_do_font,
-    cd_do_locale, cd_do_sensor, cd_do_show, cd_do_reset;
-cd_order_body cd_do_gsm_data, cd_do_gsm_voice, cd_do_gsm_signal, cd_do_sms, cd_do_call;
+cd_order_body cd_order_geo, cd_order_route, cd_order_battery, cd_order_rotate, cd_order_dark,
+    cd_order_font, cd_order_locale, cd_order_sensor, cd_order_show, cd_order_reset;
+cd_order_body cd_order_gsm_data, cd_order_gsm_voice, cd_order_gsm_signal, cd_order_sms,
+    cd_order_call;
 
 /* Checks of operands: "LON,LAT[,ALT]"; "light"; "1:2.5:-3"; "+15550100". */
 bool cd_place_check(struct cd_job *job, const char *text);

@@ -6,7 +6,6 @@
 #include "emu/console.h"
 
 #define FOLDER "/data/local/tmp/crewdeck-changes"
-#define SEPARATOR "\036"
 
 enum { VERSION = 1 };
 

@@ -4,6 +4,9 @@
 
 #include "device/change.h"
 
+/* Between the parts of one command's output. */
+#define SEPARATOR "\036"
+
 /* A shell command that writes the knob's entry unless there is one. `reply` is the console's
  * answer to its `read`, for a knob that is read there. */
 const char *cd_journal_writer(

@@ -34,7 +34,7 @@ read_domains(struct cd_job *job, const char *package, struct domains *domains)
 }
 
 bool
-cd_do_links_show(struct cd_job *job, const struct cd_order *order)
+cd_order_links_show(struct cd_job *job, const struct cd_order *order)
 {
 	struct domains domains;
 
@@ -66,7 +66,7 @@ knob_of(struct cd_job *job, const char *package, const char *domain)
 }
 
 bool
-cd_do_links_force(struct cd_job *job, const struct cd_order *order)
+cd_order_links_force(struct cd_job *job, const struct cd_order *order)
 {
 	const char *domain = order->words.items[0];
 	struct cd_knob knob = knob_of(job, order->package, domain);
@@ -77,11 +77,11 @@ cd_do_links_force(struct cd_job *job, const struct cd_order *order)
 	if (cd_index_of(domains.names.items, domain) < 0)
 		return cd_fail(job, CD_E_NOT_FOUND, "cd-apk APK",
 		    "%s has no intent filter with autoVerify for %s", order->package, domain);
-	return cd_knob_set(job, &knob, "APPROVED") && cd_do_links_show(job, order);
+	return cd_knob_set(job, &knob, "APPROVED") && cd_order_links_show(job, order);
 }
 
 bool
-cd_do_links_reset(struct cd_job *job, const struct cd_order *order)
+cd_order_links_reset(struct cd_job *job, const struct cd_order *order)
 {
 	struct domains domains;
 
@@ -93,5 +93,6 @@ cd_do_links_reset(struct cd_job *job, const struct cd_order *order)
 		changes[i] =
 		    (struct cd_change){ knob_of(job, order->package, domains.names.items[i]),
 			    "NO_RESPONSE" };
-	return cd_changes_make(job, changes, domains.names.count) && cd_do_links_show(job, order);
+	return cd_changes_make(job, changes, domains.names.count) &&
+	    cd_order_links_show(job, order);
 }

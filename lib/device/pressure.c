@@ -41,7 +41,7 @@ static const struct cd_knob battery_saver = {
 };
 
 bool
-cd_do_doze(struct cd_job *job, const struct cd_order *order)
+cd_order_doze(struct cd_job *job, const struct cd_order *order)
 {
 	const struct cd_change changes[] = { { unplugged, "unplug" }, { doze_enabled, "1" },
 		{ doze, "IDLE" } };
@@ -51,7 +51,7 @@ cd_do_doze(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_battery_saver(struct cd_job *job, const struct cd_order *order)
+cd_order_battery_saver(struct cd_job *job, const struct cd_order *order)
 {
 	const struct cd_change changes[] = { { unplugged, "unplug" }, { battery_saver, "1" } };
 
@@ -60,7 +60,7 @@ cd_do_battery_saver(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_standby(struct cd_job *job, const struct cd_order *order)
+cd_order_standby(struct cd_job *job, const struct cd_order *order)
 {
 	static const char *const numbers[] = { "10", "20", "30", "40", "45" };
 	const char *package = order->package, *bucket = order->words.items[0];
@@ -79,7 +79,7 @@ cd_do_standby(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_restrict(struct cd_job *job, const struct cd_order *order)
+cd_order_restrict(struct cd_job *job, const struct cd_order *order)
 {
 	const char *package = order->package;
 	struct cd_knob knob = {
@@ -97,7 +97,7 @@ cd_do_restrict(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_trim(struct cd_job *job, const struct cd_order *order)
+cd_order_trim(struct cd_job *job, const struct cd_order *order)
 {
 	const char *package = order->package, *level = order->words.items[0];
 	const char *command = cd_fmt(job, "am send-trim-memory %s %s", package, level);
@@ -118,7 +118,7 @@ cd_do_trim(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_relieve(struct cd_job *job, const struct cd_order *order)
+cd_order_relieve(struct cd_job *job, const struct cd_order *order)
 {
 	struct cd_list restored = { 0 };
 
@@ -145,7 +145,7 @@ free_after(struct cd_job *job, const char *command, int64_t *free_mb)
 }
 
 bool
-cd_do_fill_storage(struct cd_job *job, const struct cd_order *order)
+cd_order_fill_storage(struct cd_job *job, const struct cd_order *order)
 {
 	static const struct cd_knob fill = { "storage",
 		.read = "if [ -e " FILL_FILE " ]; then echo filled; else echo free; fi",

@@ -44,20 +44,20 @@ set_registration(struct cd_job *job, const struct cd_order *order, const char *s
 }
 
 bool
-cd_do_gsm_data(struct cd_job *job, const struct cd_order *order)
+cd_order_gsm_data(struct cd_job *job, const struct cd_order *order)
 {
 	return set_registration(job, order, "data");
 }
 
 bool
-cd_do_gsm_voice(struct cd_job *job, const struct cd_order *order)
+cd_order_gsm_voice(struct cd_job *job, const struct cd_order *order)
 {
 	return set_registration(job, order, "voice");
 }
 
 /* The modem goes back to its own figure after 15 s, so there is nothing to restore. */
 bool
-cd_do_gsm_signal(struct cd_job *job, const struct cd_order *order)
+cd_order_gsm_signal(struct cd_job *job, const struct cd_order *order)
 {
 	const char *command = cd_fmt(job, "gsm signal %d", (int)order->numbers[0]);
 	int64_t left = order->hold_seconds * 1000;
@@ -92,7 +92,7 @@ sms_command(struct cd_job *job, const char *from, const char *text)
 }
 
 bool
-cd_do_sms(struct cd_job *job, const struct cd_order *order)
+cd_order_sms(struct cd_job *job, const struct cd_order *order)
 {
 	static const struct cd_knob arrival = { "sms",
 		.read = "dumpsys isms | grep EVENT_NEW_SMS | tail -n 1" };
@@ -118,7 +118,7 @@ cd_do_sms(struct cd_job *job, const struct cd_order *order)
 }
 
 bool
-cd_do_call(struct cd_job *job, const struct cd_order *order)
+cd_order_call(struct cd_job *job, const struct cd_order *order)
 {
 	/* In the order of Android's call states. */
 	static const char *const actions[] = { "cancel", "call", "accept", NULL };
