@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -40,6 +41,7 @@ public final class Activities extends Service {
             new LinkedHashMap<>();
     private final Map<String, AppProcess> running = new HashMap<>();
     private final Map<String, Long> stoppedAt = new HashMap<>();
+    private final List<Consumer<String>> stopListeners = new ArrayList<>();
     private Metrics configuration;
     private Component home;
 
@@ -50,6 +52,11 @@ public final class Activities extends Service {
     /** While registering: supply the code of the packages whose names pass the test. */
     public void offer(Predicate<String> packageName, Function<AppProcess, Program> program) {
         programs.put(packageName, program);
+    }
+
+    /** While registering: hear the name of each package that is force-stopped, running or not. */
+    public void onStop(Consumer<String> listener) {
+        stopListeners.add(listener);
     }
 
     /** The package whose activity is in front, if any is. */
@@ -70,6 +77,7 @@ public final class Activities extends Service {
                 end(process, Reports.Exit.FORCE_STOP, 0, "stop " + packageName + " due to " + cause);
             }
         }
+        stopListeners.forEach(listener -> listener.accept(packageName));
     }
 
     @Override

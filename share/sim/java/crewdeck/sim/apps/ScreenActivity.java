@@ -60,7 +60,7 @@ final class ScreenActivity extends Activity {
     protected void onIntent(Intent received) {
         open(first, window);
         for (Element link : app.all("link")) {
-            Element filter = Home.linkFilter(List.of(new Element("data", link.attributes(), List.of())));
+            Element filter = ScreenApps.filter(link);
             if (received.data != null && first == app.first("screen") && received.matches(filter, false)) {
                 run(actions(link.get("on-open", "")));
             }

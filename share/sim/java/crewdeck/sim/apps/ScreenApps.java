@@ -59,7 +59,7 @@ public final class ScreenApps extends Service {
         List<Element> filters = new ArrayList<>();
         filters.add(Home.filter(Intent.MAIN, Intent.LAUNCHER, List.of()));
         for (Element link : app.all("link")) {
-            filters.add(Home.linkFilter(List.of(new Element("data", link.attributes(), List.of()))));
+            filters.add(filter(link));
         }
         apps.put(app.get("package"), app);
         packages.add(Home.manifest(app.get("package"),
@@ -67,6 +67,12 @@ public final class ScreenApps extends Service {
                              app.values("permission", "name")),
                 List.of(), false, false);
         return 0;
+    }
+
+    static Element filter(Element link) {
+        Element filter = Home.linkFilter(List.of(new Element("data", link.attributes(), List.of())));
+        filter.attributes().put("autoVerify", String.valueOf(link.get("scheme", "").matches("https?")));
+        return filter;
     }
 
     private Element load(Path file) throws IOException {
