@@ -11,16 +11,18 @@ static const struct {
 } kinds[CD_PROBE_KINDS] = {
 	[CD_PROBE_CUT] = { "\"do\":\"cut\"", "cut the answer to", true },
 	[CD_PROBE_RACE] = { "\"do\":\"race\"", "race another device's write against" },
-	[CD_PROBE_TWIN] = { "\"do\":\"duplicate\",\"together\":true", "deliver twice at once" },
+	[CD_PROBE_TWIN] = { "\"do\":\"duplicate\",\"together\":true", "deliver two copies at once of" },
 	[CD_PROBE_UNAVAILABLE] = { "\"do\":\"answer\",\"status\":503", "answer 503 to", true },
 	[CD_PROBE_RESTART] = { "\"do\":\"stall\",\"then\":\"restart\"", "restart the app during", true },
-	[CD_PROBE_STALL] = { "\"do\":\"stall\"", "stall until the next write is due, then drop", true },
+	[CD_PROBE_STALL] = { "\"do\":\"stall\"", "stall, then drop,", true },
 	[CD_PROBE_FOLD] = { "\"do\":\"delay\",\"then\":\"fold\"", "fold or turn the phone during" },
-	[CD_PROBE_LATE_COPY] = { "\"do\":\"duplicate\"", "deliver a copy, after the next write, of" },
+	[CD_PROBE_LATE_COPY] = { "\"do\":\"duplicate\"", "deliver a late copy of" },
 	[CD_PROBE_DROP] = { "\"do\":\"drop\"", "drop", true },
 	[CD_PROBE_GATEWAY] = { "\"do\":\"answer\",\"status\":504,\"commit\":true",
 	    "answer 504, after the commit, to", true },
-	[CD_PROBE_LATE] = { "\"do\":\"hold\",\"cut\":true", "deliver only after its retry" },
+	[CD_PROBE_LATE] = { "\"do\":\"hold\",\"cut\":true", "let the retry overtake" },
+	[CD_PROBE_BUSY] = { "\"do\":\"answer\",\"status\":429,\"headers\":{\"Retry-After\":\"1\"}",
+	    "answer 429 to", true },
 };
 
 /* A copy of a write that has no key or precondition is one that no server could tell apart. */

@@ -31,6 +31,7 @@ enum cd_probe_kind {
 	CD_PROBE_DROP,
 	CD_PROBE_GATEWAY,
 	CD_PROBE_LATE,
+	CD_PROBE_BUSY,
 	CD_PROBE_KINDS,
 };
 
