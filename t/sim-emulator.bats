@@ -25,9 +25,9 @@ shut_down() {
 	wait "$EMULATOR_PID"
 }
 
-# save_base [FLAG...]: boot, leave a mark in memory and one on disk, and save the snapshot.
+# Boot, leave a mark in memory and one on disk, and save the snapshot.
 save_base() {
-	sim_launch "$AVD" -no-snapshot-save "$@"
+	sim_launch "$AVD" -no-snapshot-save
 	sim_wait
 	on_phone 'setprop debug.mark base; echo base >/sdcard/mark'
 	adb -s "$SERIAL" emu avd snapshot save default_boot
@@ -87,7 +87,8 @@ stays_offline() {
 	kill -9 "$EMULATOR_PID"
 	[ -e "$XDG_RUNTIME_DIR/avd/running/pid_$EMULATOR_PID.ini" ]
 
-	eventually sim_launch "$AVD"
+	wait "$EMULATOR_PID" || true
+	sim_launch "$AVD"
 	sim_wait
 	phone_says "" getprop debug.mark
 }
@@ -153,6 +154,7 @@ stays_offline() {
 		phone_says "$api $release $drawing." \
 			"echo $api \$(getprop ro.build.version.release) \$(getprop debug.hwui.drawing_enabled)."
 		phone_says "$api" getprop ro.build.version.sdk
+		((api > 31)) || phone_says "Override size: 2160x4680" 'wm size 9000x9000; wm size | tail -1'
 		adb -s "$SERIAL" install "$SHARE/sample/notes.apk"
 	done
 }

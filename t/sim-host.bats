@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # cd-sim and its host: what it passes on, what it confines, and what it leaves behind.
-# shellcheck disable=SC2016 # single quotes hold scripts for inner shells
+# shellcheck disable=SC2016,SC2030,SC2031 # quoted scripts are for inner shells; helpers run within a test
 
 load lib/sim
 
@@ -38,6 +38,10 @@ start_with_phone() {
 	run -4 cd-sim ./no-such-program
 	has "$output" no-such-program
 	nothing_left
+}
+
+@test "with measured latency a phone takes its time to boot" {
+	run -124 cd-sim --latency measured sh -c 'simctl plug && timeout 1 adb wait-for-device'
 }
 
 @test "simulators at the same time use different ports" {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A simulated phone, as the stock adb client sees it.
-# shellcheck disable=SC2016 # single quotes hold commands for the phone's shell
+# shellcheck disable=SC2016,SC2154 # quoted commands are for the phone's shell; bats sets $stderr
 
 load lib/sim
 
@@ -69,7 +69,7 @@ teardown() {
 	phone_says $'2\nDeleted 1 rows\nnull' \
 		'settings put system x 2; settings get system x; settings delete system x; settings get system x'
 	run -255 on_phone settings get other x
-	phone_says $'Physical size: 1080x2340\nOverride size: 2160x200' 'wm size 7680x100; wm size; wm size reset'
+	phone_says $'Physical size: 1080x2340\nOverride size: 7020x200' 'wm size 7680x100; wm size; wm size reset'
 	run -255 on_phone wm density 10
 	run -20 on_phone cmd nothing
 }

@@ -4,7 +4,7 @@
 # Start a simulator whose server is adb 34, attach the real adbd to it, and set SERIAL.
 adbd_start() {
 	local folder=$BATS_FILE_TMPDIR/adbd libraries applet port
-	[ -f "$REAL_ADBD/listen" ] && [ -f "$REAL_ADBD/address.so" ] || skip "the real adbd could not be had"
+	[[ -f $REAL_ADBD/listen && -f $REAL_ADBD/address.so ]] || skip "the real adbd could not be had"
 	bwrap --unshare-all --ro-bind / / true || skip "the real adbd runs only in namespaces of its own"
 	libraries=$(find "$REAL_ADBD/usr/lib" -name 'libbase.so*' -printf '%h' -quit)
 

@@ -27,7 +27,7 @@ attempt() {
 		return 0
 	fi
 	FAILURES=$((FAILURES + 1))
-	((status >= 3 && status <= 5)) && [ -n "$(field error '.hint // empty')" ] ||
+	[[ $status == [345] && -n $(field error '.hint // empty') ]] ||
 		complain "$* ended with status $status: $output"
 	return 1
 }

@@ -57,12 +57,14 @@ static const struct cd_tool tool = {
 	.effect = CD_MUTATING,
 	.devices = &cd_fleet,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "verb", CD_ARG(struct args, verb), .required = true,
-		    .choices = CD_LIST("push", "pull", "batch", "read", "ask"), .help = "the call" },
-		{ "words", CD_ARG(struct args, words), .required = true, .help = "its arguments" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "verb", CD_ARG(struct args, verb), .required = true,
+	            .choices = CD_LIST("push", "pull", "batch", "read", "ask"),
+	            .help = "the call" },
+	        { "words", CD_ARG(struct args, words), .required = true, .help = "its arguments" },
+	        { 0 },
+	    },
 	.each_device = call,
 };
 

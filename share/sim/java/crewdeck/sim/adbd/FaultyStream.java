@@ -26,12 +26,13 @@ final class FaultyStream extends BulkOutput implements Connection {
     private final InputStream in;
     private volatile long allowed = Long.MAX_VALUE;
     private volatile boolean split;
+    private byte[] request;
 
     FaultyStream(Connection stream, Faults faults, String subject) {
         this.stream = stream;
         this.faults = faults;
         this.subject = subject;
-        in = subject.startsWith("adb localabstract:") ? new ChunkedInput(this::request)
+        in = subject.startsWith("adb localabstract:") ? new ChunkedInput(this::nextRequest)
                                                       : stream.in();
         arm(subject);
     }
@@ -41,13 +42,13 @@ final class FaultyStream extends BulkOutput implements Connection {
         split |= faults.strikes("split", about);
     }
 
-    private byte[] request() throws IOException {
-        byte[] bytes = new byte[Math.max(stream.in().available(), REQUEST_SIZE)];
-        int length = Math.max(stream.in().read(bytes), 0);
+    private byte[] nextRequest() throws IOException {
+        request = request == null ? new byte[REQUEST_SIZE] : request;
+        int length = Math.max(stream.in().read(request), 0);
         if (length > 0) {
-            arm(subject + " " + new String(bytes, 0, length, StandardCharsets.UTF_8));
+            arm(subject + " " + new String(request, 0, length, StandardCharsets.UTF_8));
         }
-        return Arrays.copyOf(bytes, length);
+        return Arrays.copyOf(request, length);
     }
 
     @Override

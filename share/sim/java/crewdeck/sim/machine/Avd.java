@@ -98,8 +98,9 @@ record Avd(String name, Path folder, Path sdk, Map<String, String> config) {
         synchronized (USERS) {
             int users = USERS.getOrDefault(folder, 0);
             if (users > 0 && !readOnly) {
-                throw new Emulator.Fatal("Running multiple emulators with the same AVD is an "
-                        + "experimental feature.\nPlease use -read-only flag to enable this feature.");
+                throw new Emulator.Fatal("Running multiple emulators with the same AVD "
+                        + "is an experimental feature.\n"
+                        + "Please use -read-only flag to enable this feature.");
             }
             if (users < 0) {
                 throw new Emulator.Fatal("Another emulator instance is running. Please close it or "

@@ -22,6 +22,8 @@ import java.util.UUID;
 /** An emulator's console. */
 final class Console {
     private static final String WELCOME = "Android Console: type 'help' for a list of commands";
+    private static final String WRONG_TOKEN =
+            "KO: authentication token does not match ~/.emulator_console_auth_token\n";
     private static final int MAX_LINE = 4095;
 
     private final Device device;
@@ -71,9 +73,7 @@ final class Console {
         for (String line; (line = lines.readLine()) != null && !line.matches("quit|exit");) {
             if (!trusted && line.startsWith("auth ")) {
                 trusted = line.substring("auth ".length()).equals(token);
-                send(client,
-                        trusted ? ok(WELCOME)
-                                : "KO: authentication token does not match ~/.emulator_console_auth_token\n");
+                send(client, trusted ? ok(WELCOME) : WRONG_TOKEN);
             } else if (!line.isBlank() && !serveLine(client, line.stripLeading(), trusted)) {
                 return;
             }

@@ -12,7 +12,9 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 
 /** One run of the SDK's `emulator`. */
@@ -26,7 +28,9 @@ final class Emulator {
 
     private static final int SEGFAULT_STATUS = 139;
     private static final int PORT_PAIRS = 256;
+    private static final Set<Emulator> RUNNING = ConcurrentHashMap.newKeySet();
 
+    private final CompletableFuture<Void> released = new CompletableFuture<>();
     private final Simulator simulator;
     private final Call call;
     private final Map<String, String> environment;
@@ -65,8 +69,8 @@ final class Emulator {
         }
         log("INFO", banner);
         if (!flags.has("avd")) {
-            throw new Fatal(
-                    "No AVD specified. Use '@foo' or '-avd foo' to launch a virtual device named 'foo'");
+            throw new Fatal("No AVD specified. Use '@foo' or '-avd foo' to launch a virtual "
+                    + "device named 'foo'");
         }
         Avd avd = Avd.open(flags.get("avd", ""), sdk, environment);
         Hardware hardware = avd.hardware(flags);
@@ -75,11 +79,24 @@ final class Emulator {
             throw new Fatal("Could not start renderer! (Error: -1)");
         }
         simulator.tools.prepare();
+        awaitTheDead();
         avd.lock(flags.has("read-only"));
+        RUNNING.add(this);
         try {
             return live(avd, new Device(simulator, hardware, flags, bindPorts()), terminated);
         } finally {
             avd.unlock();
+            RUNNING.remove(this);
+            released.complete(null);
+        }
+    }
+
+    /** A real emulator's ports and locks go with its process; ours go a moment later. */
+    private static void awaitTheDead() throws InterruptedException, ExecutionException {
+        for (Emulator other : RUNNING) {
+            if (!Files.exists(Path.of("/proc/" + other.call.caller.pid(), "exe"))) {
+                other.released.get();
+            }
         }
     }
 

@@ -4,7 +4,7 @@ import crewdeck.sim.phone.Hardware;
 import crewdeck.sim.phone.State;
 import crewdeck.sim.phone.Trees;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 
 /** A phone in one file. Phones that load one that is not `sound` stay offline. */
@@ -68,11 +69,24 @@ record Snapshot(Hardware hardware, State state, List<Entry> files, boolean sound
     void write(Path file) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         Files.createDirectories(file.getParent());
-        try (ObjectOutputStream out = new ObjectOutputStream(
-                     new BufferedOutputStream(Files.newOutputStream(draft)))) {
-            out.writeObject(this);
-        }
+        Files.write(draft, bytes());
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** The phone is not paused for this, so a service that changes meanwhile means another try. */
+    private byte[] bytes() {
+        while (true) {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+                out.writeObject(this);
+                out.flush();
+                return bytes.toByteArray();
+            } catch (ConcurrentModificationException e) {
+                Thread.yield();
+            } catch (IOException e) {
+                throw new IllegalStateException("a service keeps state that cannot be saved", e);
+            }
+        }
     }
 
     /** Null if the file is missing or is no snapshot. */

@@ -115,7 +115,9 @@ public final class Display extends Service {
     private int side(String text, int physical) {
         int pixels = Integer.parseInt(text.replaceFirst("(px|dp)$", ""));
         pixels = text.endsWith("dp") ? pixels * density() / 160 : pixels;
-        return Math.min(Math.max(pixels, MIN_SIDE), physical * 2);
+        int most = phone.api() >= 34 ? 3 * Math.max(hardware.width(), hardware.height())
+                                     : 2 * physical;
+        return Math.min(Math.max(pixels, MIN_SIDE), most);
     }
 
     private int densityCommand(Call call) {

@@ -122,7 +122,7 @@ public final class Framework extends Service {
         String service = call.nextArg();
         if (service == null) {
             return call.fail(NO_SERVICE_STATUS,
-                    "cmd: No service specified; use -l to list all running services. Use -w to start and wait for a service.");
+                    "cmd: No service specified; use -l to list all running services.");
         }
         return service.equals("-l") ? list(call) : cmd(service, call);
     }

@@ -3,12 +3,13 @@ package crewdeck.sim.system;
 import crewdeck.sim.phone.Phone;
 import crewdeck.sim.phone.Service;
 import java.io.Serializable;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.LinkedBlockingDeque;
 
 /** The log buffers. */
 public final class Log extends Service {
@@ -19,7 +20,8 @@ public final class Log extends Service {
             String message) implements Serializable {}
 
     private static final class Ring implements Serializable {
-        final ArrayDeque<Entry> entries = new ArrayDeque<>();
+        // A deque that a snapshot can read while it is being written to.
+        final Deque<Entry> entries = new LinkedBlockingDeque<>();
         long written;
     }
 
