@@ -32,7 +32,7 @@ open() {
 }
 
 open rows40
-median_ms 2000 cd-screen >/dev/null # until the simulator's JVM has compiled the helper
+median_ms 1000 cd-screen >/dev/null # until the simulator's JVM has compiled the helper
 ours=$(median_ms 300 cd-screen)
 adb=$(median_ms 100 'adb shell true')
 figure 'cd-screen, 40 elements' "$ours" ms

@@ -10,7 +10,7 @@ setup_file() {
 
 @test "every real screen gives the same elements through the helper as from its dump" {
 	needs_corpus
-	local dump elements='select(.type == "element") | [.role, .text, .id]'
+	local dump elements='select(.type == "element") | [.role, (.text | gsub("\n"; " ")), .id]'
 	for dump in "$CORPUS"/screens/*/*.xml; do
 		on_phone wm size "$(cd-screen --from "$dump" | jq -r '.size // empty')"
 		cp "$dump" "$BATS_TEST_TMPDIR/dump.xml"
