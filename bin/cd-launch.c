@@ -1,4 +1,5 @@
 /* cd-launch - start an app, installing it first if it is an APK. */
+#include "device/apk.h"
 #include "device/app.h"
 #include "flow/recorder.h"
 #include "ui/action.h"
@@ -12,33 +13,18 @@ struct args {
 };
 
 static bool
-read_package(struct cd_job *job, const char *apk, const char **package)
-{
-	struct cd_command command = { CD_LIST(
-	    cd_sibling(job->arena, "cd-apk"), "--json", "--", apk) };
-	struct cd_captured result;
-
-	if (!cd_capture(job, &command, NULL, &result))
-		return false;
-
-	const char *line = cd_buf_str(&result.out);
-	const struct cd_json *record = cd_json_parse(job->arena, line, strcspn(line, "\n"), NULL);
-	const char *message = cd_json_get_string(job->arena, record, "message");
-	*package = cd_json_get_string(job->arena, record, "package");
-	return *package ||
-	    cd_fail(job, CD_E_INPUT, NULL, "%s", message ? message : "cd-apk failed");
-}
-
-static bool
 check(struct cd_job *job, void *parsed)
 {
 	struct args *args = parsed;
 
 	args->start.package = args->app;
 	if (cd_ends_with(cd_caseless(job->arena, args->app), ".apk") || strchr(args->app, '/')) {
-		cd_list_add(job->arena, &args->install.apks, args->app);
-		if (!read_package(job, args->app, &args->start.package))
+		struct cd_apk apk;
+
+		if (!cd_apk_read(job, args->app, &apk))
 			return false;
+		cd_list_add(job->arena, &args->install.apks, args->app);
+		args->start.package = apk.package;
 	} else if (args->install.grant) {
 		return cd_fail(job, CD_E_USAGE, "cd-app --help", "--grant goes with an APK");
 	}
