@@ -1,32 +1,37 @@
 /* cd-install - install an app from its APK, or from its splits. */
-#include <unistd.h>
-
+#include "device/apk.h"
 #include "device/app.h"
+
+struct app {
+	const char *package;
+	struct cd_list apks;
+};
 
 struct args {
 	struct cd_list operands;
 	bool grant, downgrade;
-	struct cd_list apks;
+	struct app *apps;
+	size_t count;
 };
 
 static bool
 add_file(struct cd_job *job, struct args *args, const char *path)
 {
-	char magic[4];
-	int fd;
+	struct cd_apk apk;
+	size_t at = 0;
 
 	if (cd_ends_with(path, ".aab") || cd_ends_with(path, ".apks") ||
 	    cd_ends_with(path, ".xapk"))
 		return cd_fail(job, CD_E_INPUT, "bundletool build-apks --mode universal",
 		    "%s: a bundle cannot be installed; give the APKs that are made from it", path);
-	if (!cd_file_open(job, path, &fd))
+	if (!cd_apk_read(job, path, &apk))
 		return false;
-
-	bool is_zip =
-	    read(fd, magic, sizeof(magic)) == sizeof(magic) && !memcmp(magic, "PK\3\4", 4);
-	cd_close(&fd);
-	cd_list_add(job->arena, &args->apks, path);
-	return is_zip || cd_fail(job, CD_E_INPUT, "cd-build", "%s: not an APK", path);
+	while (at < args->count && !cd_equal(args->apps[at].package, apk.package))
+		at++;
+	if (at == args->count)
+		CD_PUSH(job->arena, args->apps, args->count)->package = apk.package;
+	cd_list_add(job->arena, &args->apps[at].apks, path);
+	return true;
 }
 
 static bool
@@ -85,7 +90,7 @@ check(struct cd_job *job, void *parsed)
 		if (!ok)
 			return false;
 	}
-	return args->apks.count ||
+	return args->count ||
 	    cd_fail(job, CD_E_INPUT, "cd-build", "no APK in %s",
 	        cd_join(job->arena, args->operands.items, ", "));
 }
@@ -94,26 +99,30 @@ static bool
 install(struct cd_job *job, const void *parsed)
 {
 	const struct args *args = parsed;
-	int64_t start = cd_now();
 
-	return cd_app_install(
-	           job, &(struct cd_install){ args->apks, args->grant, args->downgrade }) &&
-	    cd_emit(job, "install", CD_STRS("apks", args->apks.items),
-	        CD_INT("ms", cd_now() - start),
-	        CD_TEXT(cd_fmt(job, "installed %s", cd_join(job->arena, args->apks.items, " "))));
+	for (const struct app *app = args->apps; app < args->apps + args->count; app++) {
+		int64_t start = cd_now();
+
+		if (!cd_app_install(
+		        job, &(struct cd_install){ app->apks, args->grant, args->downgrade }))
+			return false;
+		cd_emit(job, "install", CD_STR("pkg", app->package),
+		    CD_STRS("apks", app->apks.items), CD_INT("ms", cd_now() - start),
+		    CD_TEXT(cd_fmt(job, "installed %s", app->package)));
+	}
+	return true;
 }
 
 static const struct cd_tool tool = {
 	.name = "cd-install",
-	.summary = "install an app from its APK or its splits, keeping its data",
+	.summary = "install apps from their APKs or splits, keeping their data",
 	.effect = CD_MUTATING,
 	.idempotent = true,
 	.args_size = sizeof(struct args),
 	.params =
 	    (const struct cd_param[]){
 	        { "apk", CD_ARG(struct args, operands), .required = true, .reads_stdin = true,
-	            .help =
-	                "an APK, the splits of one app, a folder of them, or - for those of cd-build" },
+	            .help = "APKs or splits, a folder of them, or - for those of cd-build" },
 	        { "grant", CD_OPT(struct args, grant), .help = "grant every runtime permission" },
 	        { "downgrade", CD_OPT(struct args, downgrade),
 	            .help = "replace a later version of a debuggable app" },

@@ -25,7 +25,8 @@ start_shop() {
 	run -1 cd-install "$SPLITS/base.apk"
 	same "$(field error .code)" install_failed
 	has "$(field error .message)" "needs its split APKs too: Failure [INSTALL_FAILED_MISSING_SPLIT"
-	run -0 cd-install "$SPLITS"
+	run -0 cd-install "$SPLITS" "$SHARE/sample/notes.apk"
+	same "$(field install .pkg | xargs)" "org.example.split $NOTES"
 	same "$(on_phone pm path org.example.split | wc -l)" 2
 	run -0 cd-app list
 	same "$(field package '"\(.pkg) \(.versionCode)"' | xargs)" "$NOTES 1 $SHOP 1 org.example.split 7"
@@ -35,9 +36,8 @@ start_shop() {
 }
 
 @test "a refused installation is explained" {
-	head -c 2000 "$SHARE/sample/notes.apk" >cut.apk
-	run -1 cd-install cut.apk
-	has "$(field error .message)" "cut.apk: it is not a valid APK"
+	run -1 cd-install "$SPLITS/config.apk"
+	has "$(field error .message)" "config.apk: the files are not one base APK and its splits"
 	sim_fault disk-full
 	run -1 cd-install "$SHARE/sample/notes.apk"
 	has "$(field error .message)" "storage is full"
@@ -45,10 +45,12 @@ start_shop() {
 
 @test "bad input exits 2 before any connection" {
 	echo text >text.apk
+	head -c 2000 "$SHARE/sample/notes.apk" >cut.apk
 	mkdir empty
 	refused cd-install <<-'END'
 		missing.apk|missing.apk
-		text.apk|not an APK
+		text.apk|text.apk:
+		cut.apk|cut.apk:
 		app.aab|a bundle cannot be installed
 		empty|no APK in empty
 		-|no APK in -

@@ -3,11 +3,15 @@
 # shellcheck disable=SC2016,SC2154 # text for the phone's shell; bats sets $stderr
 
 load lib/device
+load lib/proxy
 
 setup_file() { device_start; }
 teardown_file() { sim_stop; }
 setup() { device_setup; }
-teardown() { device_teardown; }
+teardown() {
+	stop_spawned
+	device_teardown
+}
 
 net() {
 	run -0 cd-net "$@"
@@ -23,6 +27,7 @@ links_are() {
 	[ "$(links)" = "$1" ]
 }
 
+# bats test_tags=real
 @test "each network state is reached from the one before" {
 	while IFS='|' read -r state reported seen; do
 		# shellcheck disable=SC2086 # split on purpose
@@ -80,6 +85,23 @@ links_are() {
 	same "$(links)" "WIFI CELLULAR"
 }
 
+@test "an app's request waits out no data and a slow link, and arrives once" {
+	uploads() { curl -s "$SAMPLE/export" | jq '.uploads | length'; }
+	arrived() { [ "$(uploads)" = 1 ]; }
+	start_sample
+	cd-install "$SHARE/sample/notes.apk"
+	cd-net nodata
+	cd-launch dev.crewdeck.notes --no-screen -- --es server "${SAMPLE/127.0.0.1/10.0.2.2}" --es 'do' photo
+	cd-net slow --delay 60000
+	cd-assert --text '1 waiting'
+	same "$(uploads)" 0
+	cd-net nodata
+	cd-net online
+	eventually arrived
+	cd-app dev.crewdeck.notes uninstall
+}
+
+# bats test_tags=real
 @test "metering needs Wi-Fi" {
 	run -0 cd-net metered on
 	same "$(field net .metered)" true
@@ -217,6 +239,7 @@ links_are() {
 	same "$(field env .value)" "$text"
 }
 
+# bats test_tags=real
 @test "calls are answered and ended, and a signal has no read-back" {
 	cd-env call 555
 	run -0 cd-env call 555 accept

@@ -1,5 +1,6 @@
 package crewdeck.sim.conditions;
 
+import crewdeck.sim.apps.Activities;
 import crewdeck.sim.fleet.Broadcasts;
 import crewdeck.sim.phone.Call;
 import crewdeck.sim.phone.Phone;
@@ -34,6 +35,7 @@ public final class Fillers extends Service {
         registry.appProcess(CLASSES + "Worker", this::work);
         registry.dumpsys("alarm", this::dumpAlarms);
         registry.dumpsys("jobscheduler", this::dumpJobs);
+        phone.service(Activities.class).onStop(this::stop);
         packages.onChange((change, app) -> stop(app.name()));
     }
 
