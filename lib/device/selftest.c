@@ -254,7 +254,9 @@ survey(struct cd_job *job, struct run *run)
 	if (run->options->bundle) {
 		cd_json_object(run->options->bundle,
 		    CD_FIELDS(CD_STR("type", "bundle"), CD_INT("version", 1),
-		        CD_STR("crewdeck", CD_VERSION), CD_STR("device", what)));
+		        CD_STR("crewdeck", CD_VERSION), CD_STR("device", what),
+		        CD_INT("api", run->api),
+		        CD_STR("profile", device ? device->profile.name : NULL)));
 		cd_buf_putc(run->options->bundle, '\n');
 	}
 	return true;

@@ -58,30 +58,55 @@ assign_ports(struct cd_job *job, const struct cd_claim *claim, const struct cd_d
 	return true;
 }
 
+/* What the caller did not ask for, such as a default profile, need not match. */
 static bool
-can_stand_in(const struct cd_device *running, const struct cd_device *planned)
+can_stand_in(const struct cd_device *running, const struct cd_device *planned,
+    const struct cd_request *asked)
 {
-	return cd_equal(running->owner, planned->owner) && cd_equal(running->avd, planned->avd) &&
-	    running->window >= planned->window &&
-	    (!planned->profile.name ||
+	bool names_screen = asked->profiles.count || asked->screens.count || asked->profiles_file;
+
+	if (!cd_equal(running->owner, planned->owner) || (asked->window && !running->window) ||
+	    (asked->avd && !cd_equal(running->avd, asked->avd)) ||
+	    (asked->api && running->api != asked->api) ||
+	    (asked->tag && !cd_equal(running->tag, asked->tag)) ||
+	    (asked->cores && running->cores != asked->cores) ||
+	    (asked->ram_mb && running->ram_mb != asked->ram_mb))
+		return false;
+	return cd_device_alive(running) &&
+	    (!names_screen ||
 	        (cd_equal(running->profile.name, planned->profile.name) &&
-	            cd_display_equal(running->profile.display, planned->profile.display))) &&
-	    cd_device_alive(running);
+	            cd_display_equal(running->profile.display, planned->profile.display)));
+}
+
+/* The planned device that a running one replaces: one of its own profile, if there is such. */
+static struct cd_planned *
+find_place(struct cd_plan *plan, const struct cd_device *running)
+{
+	struct cd_planned *place = NULL;
+
+	for (size_t i = 0; i < plan->count; i++) {
+		struct cd_planned *planned = &plan->items[i];
+
+		if (planned->reused || !can_stand_in(running, &planned->device, &plan->request))
+			continue;
+		if (cd_equal(running->profile.name, planned->device.profile.name))
+			return planned;
+		place = place ? place : planned;
+	}
+	return place;
 }
 
 static void
 reuse_running(struct cd_plan *plan, const struct cd_devices *recorded)
 {
-	for (size_t r = 0; r < recorded->count; r++)
-		for (size_t i = 0; i < plan->count; i++) {
-			struct cd_planned *planned = &plan->items[i];
-			if (!planned->reused &&
-			    can_stand_in(&recorded->items[r], &planned->device)) {
-				planned->device = recorded->items[r];
-				planned->reused = true;
-				break;
-			}
+	for (size_t i = 0; i < recorded->count; i++) {
+		struct cd_planned *place = find_place(plan, &recorded->items[i]);
+
+		if (place) {
+			place->device = recorded->items[i];
+			place->reused = true;
 		}
+	}
 }
 
 /* Devices that are still starting have not taken their memory yet. */

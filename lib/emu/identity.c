@@ -45,22 +45,32 @@ has_cellular(struct cd_job *job, struct cd_boot *boot)
 	return cd_shell_ok(job, "dumpsys connectivity | grep -q 'ni{MOBILE[^ ]* CONNECTED'", NULL);
 }
 
-/* On some images the modem's daemon never completes a data call after a restart. */
+/* Running out of time is no error here: a phone without mobile data is still a phone. */
+static bool
+await_cellular(struct cd_job *job, struct cd_boot *boot, int64_t ms, bool *connected)
+{
+	struct cd_job patience = cd_within(job, ms);
+
+	*connected = cd_boot_poll(&patience, boot, "waiting for mobile data", has_cellular);
+	if (!*connected && !cd_failed_with(job, CD_E_TIMEOUT))
+		return false;
+	cd_clear_error(job);
+	return true;
+}
+
+/* After a restart mobile data can come a minute late and, on some images, not at all until the
+ * modem's daemon is restarted too. */
 static bool
 revive_cellular(struct cd_job *job, struct cd_boot *boot)
 {
-	struct cd_job patience = cd_within(job, cd_setting_ms("CD_CELLULAR_MS", 15000));
+	int64_t patience = cd_setting_ms("CD_CELLULAR_MS", 15000);
 	struct cd_captured result;
+	bool connected;
 
-	if (!cd_shell_read(job, "getprop init.svc.vendor.ril-daemon", &result))
-		return false;
-	if (!cd_after(cd_buf_str(&result.out), "running") ||
-	    cd_boot_poll(&patience, boot, "waiting for mobile data", has_cellular))
-		return true;
-	if (!cd_failed_with(job, CD_E_TIMEOUT))
-		return false;
-	cd_clear_error(job);
-	return cd_shell(job, "setprop ctl.restart vendor.ril-daemon", &result);
+	return await_cellular(job, boot, patience, &connected) &&
+	    (connected ||
+	        (cd_shell(job, "setprop ctl.restart vendor.ril-daemon", &result) &&
+	            await_cellular(job, boot, 5 * patience, &connected)));
 }
 
 /* The file changes while the framework is down, which would otherwise write it back. On API 31

@@ -150,7 +150,7 @@ cd_plan_make(struct cd_job *job, const struct cd_request *request, struct cd_pla
 {
 	struct cd_profiles known = { 0 }, chosen = { 0 };
 
-	*plan = (struct cd_plan){ 0 };
+	*plan = (struct cd_plan){ .request = *request };
 	if (!choose_profiles(job, request, &known, &chosen))
 		return false;
 	if (request->avd)

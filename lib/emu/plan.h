@@ -30,6 +30,7 @@ struct cd_plan {
 	struct cd_planned *items;
 	size_t count;
 	struct cd_emulator emulator;
+	struct cd_request request;
 };
 
 /* Reads only files. Bad input is found before a missing SDK is. */

@@ -2,6 +2,7 @@
 #include "adb/adb.h"
 #include "emu/device.h"
 #include "emu/discovery.h"
+#include "emu/stop.h"
 
 static bool
 resolve(struct cd_job *job, const char *name, const char **serial)
@@ -25,13 +26,20 @@ owned(struct cd_job *job, struct cd_list *serials)
 	*serials = (struct cd_list){ 0 };
 	if (!cd_devices_load(job, &devices))
 		return false;
+
 	const char *owner = devices.count ? cd_owner(job->arena) : NULL;
+	bool any_dead = false;
 	for (size_t i = 0; i < devices.count; i++) {
 		const struct cd_device *device = &devices.items[i];
-		if (cd_equal(device->owner, owner) && cd_device_alive(device))
+
+		if (!cd_equal(device->owner, owner))
+			continue;
+		if (cd_device_alive(device))
 			cd_list_add(job->arena, serials, device->serial);
+		else
+			any_dead = true;
 	}
-	return true;
+	return !any_dead || cd_sweep(job, NULL);
 }
 
 static bool

@@ -14,6 +14,9 @@ struct link {
 	int tool, device;
 	const char *request;
 	struct cd_buf reply;
+	struct cd_buf
+	    turns; /* JSON numbers: the lengths of the reply at which the tool spoke again */
+	size_t last_turn;
 };
 
 struct tap {
@@ -78,7 +81,8 @@ open_link(struct cd_job *job, struct link *link)
 static void
 accept_link(struct cd_job *job, struct tap *tap)
 {
-	struct link link = { accept(tap->listener, NULL, NULL), -1, .reply.arena = job->arena };
+	struct link link = { accept(tap->listener, NULL, NULL), -1, .reply.arena = job->arena,
+		.turns.arena = job->arena };
 
 	if (link.tool >= 0 && fcntl(link.tool, F_SETFL, O_NONBLOCK) == 0 &&
 	    cd_wiretap_request(job, link.tool, &link.request)) {
@@ -126,6 +130,11 @@ serve_once(struct cd_job *job, struct tap *tap, struct cd_captured *result, stru
 		struct link *link = open[i];
 
 		cd_buf_resize(sent, 0);
+		if (fds[3 + 2 * i].revents && link->reply.len > link->last_turn) {
+			link->last_turn = link->reply.len;
+			cd_buf_printf(
+			    &link->turns, "%s%zu", link->turns.len ? "," : "", link->last_turn);
+		}
 		if ((fds[3 + 2 * i].revents && !pump(job, link->tool, link->device, sent)) ||
 		    (fds[4 + 2 * i].revents &&
 		        !pump(job, link->device, link->tool, &link->reply))) {
@@ -143,14 +152,15 @@ serve_once(struct cd_job *job, struct tap *tap, struct cd_captured *result, stru
 }
 
 static void
-add_exchange(struct cd_job *job, const char *type, const char *request, const struct cd_buf *reply,
-    struct cd_buf *bundle)
+add_exchange(struct cd_job *job, const char *type, const struct link *link, struct cd_buf *bundle)
 {
+	const struct cd_buf *reply = &link->reply;
 	unsigned char *base64 = cd_alloc(job->arena, reply->len / 3 * 4 + 5);
 
 	EVP_EncodeBlock(base64, (const unsigned char *)reply->data, (int)reply->len);
 	cd_json_object(bundle,
-	    CD_FIELDS(CD_STR("type", type), CD_STR("request", request),
+	    CD_FIELDS(CD_STR("type", type), CD_STR("request", link->request),
+	        CD_IF(link->turns.len, CD_RAW("turns", cd_fmt(job, "[%s]", link->turns.data))),
 	        CD_STR("reply", (const char *)base64)));
 	cd_buf_putc(bundle, '\n');
 }
@@ -178,7 +188,8 @@ add_console(struct cd_job *job, const char *trace, struct cd_buf *bundle)
 			continue;
 		cd_buf_printf(&reply, "%s\r\n", answer);
 		if (cd_equal(answer, "OK") || cd_after(answer, "KO")) {
-			add_exchange(job, "console", request, &reply, bundle);
+			add_exchange(job, "console",
+			    &(struct link){ .request = request, .reply = reply }, bundle);
 			request = NULL;
 		}
 	}
@@ -207,7 +218,7 @@ cd_wiretap(
 	for (size_t i = 0; i < tap.count; i++) {
 		cd_close(&tap.links[i].tool);
 		cd_close(&tap.links[i].device);
-		add_exchange(job, "adb", tap.links[i].request, &tap.links[i].reply, bundle);
+		add_exchange(job, "adb", &tap.links[i], bundle);
 	}
 	add_console(job, cd_buf_str(&result->err), bundle);
 	return ok;

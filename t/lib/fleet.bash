@@ -28,7 +28,7 @@ gone() {
 # The emulators, their helpers and the watcher of this simulator.
 residents() {
 	local pid
-	for pid in $(pgrep -f -- "^$ANDROID_HOME/emulator/emulator|cd-down --watch\$|^crashpad"); do
+	for pid in $(pgrep -f -- "/emulator/(emulator|qemu.*) -avd |cd-down --watch\$|^crashpad"); do
 		if grep -qsz "^CD_STATE_DIR=$CD_STATE_DIR\$" "/proc/$pid/environ"; then echo "$pid"; fi
 	done
 }

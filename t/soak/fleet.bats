@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Many fleets, with kills at random moments.
+# shellcheck disable=SC2154 # bats sets $stderr
 
 load ../lib/fleet
 
@@ -55,5 +56,13 @@ settled() {
 	same "$(field device .androidId | sort -u | wc -l)" 16
 	run -0 cd-down
 	same "$(field stopped .serial | wc -l)" 16
+	nothing_left
+}
+
+@test "a snapshot whose trial clone never comes online is built again" {
+	simctl all fault bad-snapshot --times 1
+	CD_TRIAL_MS=5000 run -0 --separate-stderr cd-avd prepare --force
+	has "$stderr" "a trial clone got stuck"
+	same "$(field avd .problem)" null
 	nothing_left
 }
