@@ -98,20 +98,6 @@ serve(struct cd_job *job, const struct args *args, struct cd_list serials)
 	return ok;
 }
 
-/* Undo what a proxy left behind when it and its keeper were both killed. */
-static bool
-tidy(struct cd_job *job, const void *unused)
-{
-	struct cd_list restored = { 0 };
-	int lock;
-
-	(void)unused;
-	if (!cd_diversion_lock(job, &lock))
-		return cd_failed_with(job, CD_E_BUSY) && (cd_clear_error(job), true);
-	return cd_undivert(job, &restored) &&
-	    (!restored.count || cd_emit(job, "restored", CD_STRS("changes", restored.items)));
-}
-
 static bool
 run(struct cd_job *job, const void *parsed)
 {
@@ -131,7 +117,8 @@ run(struct cd_job *job, const void *parsed)
 	if (cd_equal(args->verb, "stop"))
 		return cd_resident_stop(job, &log) &&
 		    cd_emit(job, "stopped", CD_BOOL("wasRunning", log), CD_STR("log", log)) &&
-		    (!log || cd_log_print(job, log, "end")) && cd_fan_out(job, serials, tidy, NULL);
+		    (!log || cd_log_print(job, log, "end")) &&
+		    cd_fan_out(job, serials, cd_diversion_tidy, NULL);
 	return (!args->verb || cd_resident_fork(job, &serving)) &&
 	    (!serving || serve(job, args, serials));
 }
@@ -151,6 +138,8 @@ static const struct cd_tool tool = {
 	            .help = "the server, as this machine reaches it" },
 	        { "host", CD_OPT(struct args, proxy.hosts), .value = "NAME", .commas = true,
 	            .help = "another name by which apps call the server" },
+	        { "except", CD_OPT(struct args, proxy.except), .value = "PORT", .commas = true,
+	            .help = "leave this port of 10.0.2.2 alone, such as a bundler's" },
 	        { "port", CD_OPT(struct args, proxy.port), .value = "PORT", .fallback = "5590",
 	            .max = 65535, .help = "the first device's port; 0 takes any free ones" },
 	        { "devices", CD_OPT(struct args, devices), .value = "SERIALS", .commas = true,

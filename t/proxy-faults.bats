@@ -72,8 +72,8 @@ outcomes() {
 	with_faults '{"path": "/a", "do": "delay", "ms": 200}, {"path": "/b", "do": "delay", "ms": 200, "at": "answer"},
 		{"path": "/mirror", "do": "throttle", "bytesPerSecond": 100000}'
 	head -c 20000 /dev/urandom >body
-	get -Z --parallel-immediate --data-binary @body -w '%{time_total}\n' "$A/a" -o a "$A/b" -o b "$A/mirror" -o back >times
-	same "$(jq -s 'min >= 0.19 and max >= 0.35' times)" true
+	get -Z --parallel-immediate --data-binary @body -w '%{time_total}\n' "$A/a" -o a "$A/b" -o b "$A/mirror" -o back >took
+	same "$(jq -s 'min >= 0.19 and max >= 0.35' took)" true
 	cmp body back
 	stop_proxy
 	same "$(logged 'select(.path == "/a") | .ms >= 200')" true

@@ -207,12 +207,29 @@ raw() {
 	same "$(logged '[.requests, .passed]' end)" '[10,3]'
 }
 
+@test "an excepted port is left alone, and a tunnel to nowhere gets 502" {
+	start_sample
+	kill "$SAMPLE_PID" && wait "$SAMPLE_PID"
+	start_proxy "$ORIGIN" --except "${OTHER##*:}"
+	get "$OTHER/seen"
+	for tunnel in --no-proxytunnel --proxytunnel; do get -x "$PROXY" $tunnel "http://10.0.2.2:${OTHER##*:}/bundle"; done
+	same "$(get "$OTHER/seen")" "GET /bundle, GET /bundle"
+	has "$(talk 'CONNECT localhost:%s HTTP/1.1\r\n\r\n' "${SAMPLE##*:}")" "HTTP/1.1 502"
+}
+
+@test "a target that is known by name gets that name as Host, and no offer of HTTP/2" {
+	# Only the resolver knows that this spelling is loopback.
+	start_proxy "${ORIGIN/127.0.0.1/127.1}"
+	same "$(get --http2 -H User-Agent: -H Accept: "$PROXY/a" | jq -c .fields)" "[\"Host: 127.1:${ORIGIN##*:}\"]"
+	has "$(get -H 'Host: shop.test' "$PROXY/a")" "Host: shop.test"
+}
+
 @test "credentials are masked everywhere, and equal ones stay equal" {
 	jwt=eyJhbGciOiJub25lIn0.eyJzdWIiOiJLEAKIn0.c2ln
 	export APP_WORD='LEAK me/now'
 	start_proxy "$ORIGIN" --mask X-Tenant --secret APP_WORD
 	get "$PROXY/mirror/$jwt/LEAK%20me%2Fnow?access_token=LEAK1&page=2&key=LEAK2&next=%2Fa%3Fsig%3DLEAK3&q=LEAK+me/now" \
-		-u user:LEAK4 -b 'id=LEAK5' -H 'X-Api-Key: LEAK1' -H 'x-tenant: LEAK6' -H 'Referer: https://u:LEAK7@h/?code=LEAK8' \
+		-u user:LEAK4 -b 'id=LEAK5' -H 'X-Api-Key: LEAK1' -H 'x-tenant: LEAK6' -H 'X-Functions-Key: LEAK12' -H 'Referer: https://u:LEAK7@h/?code=LEAK8' \
 		-d '{"user":"ann","author":"bo","key":"k1","pass\u0077ord":"LEAK1","userPin":1234,"credentials":{"a":["LEAK9"]},
 		"note":"say LEAK me/now","query":"login(password: \"LEAK10\")","fields":[{"name":"otp","value":"LEAK11"}]}'
 	get "$PROXY/mirror" -d 'user=ann&password=LEAK1'

@@ -110,7 +110,8 @@ cd_divert(struct cd_job *job, const struct cd_diversion *diversion, bool *all_ap
 	if (!cd_console_port(job->serial))
 		return cd_fail(job, CD_E_UNSUPPORTED, NULL,
 		    "only an emulator can reach this machine's loopback");
-	if (!cd_device_get(job, &ours) ||
+	/* What a crash left behind points at a port that is gone. */
+	if (!cd_undivert(job, NULL) || !cd_device_get(job, &ours) ||
 	    (diversion->anchor.pem && !cd_trust_add(job, &diversion->anchor)))
 		return false;
 	/* The console cannot tell what proxy an emulator had, so another's is only replaced on
@@ -138,4 +139,21 @@ cd_diversion_lock(struct cd_job *job, int *fd)
 		return true;
 	return cd_failed_with(job, CD_E_BUSY) &&
 	    cd_fail(job, CD_E_BUSY, "cd-proxy stop", "another proxy has this device");
+}
+
+bool
+cd_diversion_tidy(struct cd_job *job, const void *unused)
+{
+	struct cd_list restored = { 0 };
+	int lock;
+
+	(void)unused;
+	if (cd_diversion_lock(job, &lock))
+		return cd_undivert(job, &restored) &&
+		    (!restored.count ||
+		        cd_emit(job, "restored", CD_STRS("changes", restored.items)));
+	if (!cd_failed_with(job, CD_E_BUSY))
+		return false;
+	cd_clear_error(job);
+	return true;
 }

@@ -33,6 +33,10 @@ bool cd_undivert(struct cd_job *job, struct cd_list *restored);
 /* Take the device's traffic until *fd is closed; CD_E_BUSY if another process has it. */
 bool cd_diversion_lock(struct cd_job *job, int *fd);
 
+/* A cd_body: undo what a proxy left behind when it and its keeper were both killed, and write
+ * `restored` if there was anything. A device that a running proxy has is left alone. */
+bool cd_diversion_tidy(struct cd_job *job, const void *unused);
+
 /* Add the anchor to the system's store, and prove that apps see it there. Needs root. */
 bool cd_trust_add(struct cd_job *job, const struct cd_anchor *anchor);
 

@@ -243,7 +243,7 @@ put_headers(struct cd_log *log, const char *name, const struct cd_head *head)
 		if (value)
 			put_masked(log, header->lower, value,
 			    cd_is_secret_name(
-			        &log->masker, header->lower, strlen(header->lower), false));
+			        &log->masker, header->lower, strlen(header->lower), true));
 	}
 	cd_buf_putc(&log->unwritten, '}');
 }

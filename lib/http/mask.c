@@ -129,7 +129,7 @@ bool
 cd_is_secret_name(const struct cd_masker *masker, const char *name, size_t len, bool parameter)
 {
 	char letters[NAME_LIMIT + 1];
-	size_t count = 0, word = 0;
+	size_t count = 0, word = 0, last_word = 0;
 
 	for (size_t i = 0; i < masker->names.count; i++)
 		if (!strncasecmp(masker->names.items[i], name, len) &&
@@ -143,6 +143,7 @@ cd_is_secret_name(const struct cd_masker *masker, const char *name, size_t len, 
 		if (count > word && (!letter || (small != name[i] && name[i - 1] >= 'a'))) {
 			if (is_secret_word(letters + word, count - word))
 				return true;
+			last_word = word;
 			word = count;
 		}
 		if (letter)
@@ -150,7 +151,9 @@ cd_is_secret_name(const struct cd_masker *masker, const char *name, size_t len, 
 	}
 	letters[count] = '\0';
 	return has_secret_part(letters, count) ||
-	    (parameter && (!strcmp(letters, "key") || !strcmp(letters, "code")));
+	    (parameter &&
+	        (!strcmp(letters, "code") ||
+	            (!strcmp(letters + last_word, "key") && !strstr(letters, "idempotency"))));
 }
 
 /* A search for credentials inside free text. */

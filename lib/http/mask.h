@@ -26,7 +26,8 @@ struct cd_masker {
 bool cd_masker_open(struct cd_job *job, struct cd_masker *masker);
 void cd_mask_hash(struct cd_masker *masker, const char *bytes, size_t len, char hash[CD_HASH_SIZE]);
 
-/* Whether a name holds a credential. Parameters, of a query or form, have a few more such names. */
+/* Whether a name holds a credential. Headers and the parameters of a query or form have more such
+ * names than JSON members, where "key" is an ordinary word. */
 bool cd_is_secret_name(
     const struct cd_masker *masker, const char *name, size_t len, bool parameter);
 

@@ -17,6 +17,20 @@ read_aliases(struct cd_job *job, struct cd_proxy *proxy)
 }
 
 static bool
+read_exceptions(struct cd_job *job, struct cd_proxy *proxy)
+{
+	const struct cd_list *ports = &proxy->options->except;
+
+	proxy->excepted = CD_NEW(job->arena, int64_t, ports->count);
+	for (size_t i = 0; i < ports->count; i++)
+		if (!cd_parse_int(ports->items[i], &proxy->excepted[i]) || proxy->excepted[i] < 1 ||
+		    proxy->excepted[i] > 65535)
+			return cd_fail(
+			    job, CD_E_USAGE, NULL, "\"%s\" is not a port", ports->items[i]);
+	return true;
+}
+
+static bool
 read_secrets(struct cd_job *job, const struct cd_list *variables, struct cd_masker *masker)
 {
 	for (size_t i = 0; i < variables->count; i++) {
@@ -42,7 +56,8 @@ cd_proxy_init(struct cd_job *job, struct cd_proxy *proxy, const struct cd_proxy_
 		.patience_ms = cd_setting_ms("CD_PROXY_PATIENCE_MS", PATIENCE_MS),
 		.log = { .masker.names = options->mask, .quiet = options->quiet } };
 	return cd_url_parse(job, options->target, &proxy->target, &rest) &&
-	    read_aliases(job, proxy) && read_secrets(job, &options->secret, &proxy->log.masker) &&
+	    read_aliases(job, proxy) && read_exceptions(job, proxy) &&
+	    read_secrets(job, &options->secret, &proxy->log.masker) &&
 	    (!(proxy->target.tls || options->upstream_ca) ||
 	        cd_tls_trust(job, options->upstream_ca, &proxy->trust)) &&
 	    cd_log_init(job, &proxy->log);

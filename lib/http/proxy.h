@@ -11,7 +11,8 @@ enum { CD_SHORTEST_SECRET = 4 };
 
 struct cd_proxy_options {
 	const char *target;
-	struct cd_list hosts; /* more names for the target, each with or without a port */
+	struct cd_list hosts;  /* more names for the target, each with or without a port */
+	struct cd_list except; /* ports of this machine that never stand for the target */
 	const char *upstream_ca;
 	struct cd_list mask, secret; /* names to mask; environment variables whose values to mask */
 	int64_t port;                /* the first; 0 takes any for each */
@@ -44,6 +45,7 @@ struct cd_proxy {
 	const struct cd_proxy_options *options;
 	struct event_base *loop;
 	struct cd_origin target, *aliases;
+	int64_t *excepted;
 	SSL_CTX *trust;
 	struct cd_ca ca;
 	int64_t patience_ms;

@@ -22,6 +22,23 @@ is_own_port(const struct cd_proxy *proxy, int port)
 }
 
 static bool
+is_excepted(const struct cd_proxy *proxy, int port)
+{
+	for (size_t i = 0; i < proxy->options->except.count; i++)
+		if (proxy->excepted[i] == port)
+			return true;
+	return false;
+}
+
+static struct cd_origin
+as_seen_from_here(struct cd_origin origin)
+{
+	if (!strcmp(origin.host, EMULATOR_HOST))
+		snprintf(origin.host, sizeof origin.host, "127.0.0.1");
+	return origin;
+}
+
+static bool
 means_target(const struct cd_session *session, const char *host, int port)
 {
 	const struct cd_proxy *proxy = session->proxy;
@@ -30,6 +47,8 @@ means_target(const struct cd_session *session, const char *host, int port)
 	for (const struct cd_origin *alias = proxy->aliases; alias->host[0]; alias++)
 		if (!strcmp(alias->host, host) && (!alias->port || alias->port == port))
 			return true;
+	if (is_excepted(proxy, port) && (!strcmp(host, EMULATOR_HOST) || cd_host_is_loopback(host)))
+		return false;
 	if (!strcmp(host, EMULATOR_HOST) || (port == target->port && !strcmp(host, target->host)))
 		return true;
 	return cd_host_is_loopback(host) &&
@@ -78,8 +97,7 @@ open_tunnel(struct cd_session *session, struct cd_origin origin)
 		    .host = session->name[0] ? session->name : session->via.host }
 	};
 	cd_exchange_open(session);
-	if (!strcmp(origin.host, EMULATOR_HOST))
-		snprintf(origin.host, sizeof origin.host, "127.0.0.1");
+	origin = as_seen_from_here(origin);
 	origin.tls = false;
 	cd_stream_close(&session->server);
 	cd_session_connect(session, &origin);
@@ -281,7 +299,7 @@ cd_route_request(struct cd_session *session)
 		cd_report_error(proxy->job);
 		return NULL;
 	}
-	exchange->origin = asked;
+	exchange->origin = as_seen_from_here(asked);
 	exchange->entry.host = cd_authority(&session->arena, &named);
 	return host_to_send(session, host);
 }

@@ -9,6 +9,7 @@ started=()
 trap 'kill "${started[@]}" 2>/dev/null || true; wait; rm -rf "$SCRATCH"' EXIT
 
 start() {
+	: >"$SCRATCH/$1.out"
 	"${@:2}" >"$SCRATCH/$1.out" 2>&1 &
 	started+=($!)
 }
