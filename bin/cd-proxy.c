@@ -76,7 +76,10 @@ serve(struct cd_job *job, const struct args *args, struct cd_list serials)
 	struct cd_keeper *keepers = CD_NEW(job->arena, struct cd_keeper, serials.count);
 	struct cd_round round = args->round;
 	struct cd_list names = serials;
+	int64_t limit = job->deadline, began = cd_now();
 
+	/* --timeout is how long to serve. Each phone's set-up has a limit of its own. */
+	job->deadline = CD_FOREVER;
 	for (int64_t i = 0; i < args->clients; i++)
 		cd_list_add(job->arena, &names, cd_fmt(job, "client-%d", (int)i));
 	if (!names.count)
@@ -89,6 +92,7 @@ serve(struct cd_job *job, const struct args *args, struct cd_list serials)
 	    (!serials.count || plan_keepers(job, args, &proxy, keepers)) &&
 	    cd_keepers_start(job, keepers, serials.count);
 	if (ok) {
+		job->deadline = limit == CD_FOREVER ? limit : limit + (cd_now() - began);
 		cd_round_begin(&proxy);
 		ok = (!args->verb || cd_resident_detach(job, round.log)) &&
 		    cd_proxy_serve(&proxy, args->control, round.seed);

@@ -11,7 +11,7 @@ setup_file() {
 	SERIAL=$(cd-up --api 34 | jq -r 'select(.type == "device") | .serial')
 	export CLONE=$SERIAL
 	cd-install -s "$CLONE" "$SHARE/sample/notes.apk" >/dev/null
-	sim_boot 31
+	CD_OWNER=studio sim_boot 31
 	export STUDIO=$SERIAL
 }
 
@@ -66,6 +66,7 @@ untouched() {
 	SERIAL=$STUDIO untouched
 }
 
+# bats test_tags=real
 @test "airplane mode still cuts a diverted phone off" {
 	start_proxy "$ORIGIN"
 	cd-net airplane
@@ -74,7 +75,7 @@ untouched() {
 	has "$output" unreachable
 	has "$(by_socket /online)" "200 OK"
 	stop_proxy
-	same "$(logged .path)" /online
+	same "$(logged 'select(.host | not) | .path')" /online
 }
 
 @test "where the emulator's own proxy does not work, the setting takes over" {
@@ -91,6 +92,7 @@ untouched() {
 	untouched
 }
 
+# bats test_tags=real
 @test "the phone gets its own setting back, even when the proxy is killed" {
 	on_phone settings put global http_proxy 10.0.2.2:9
 	start_proxy "$ORIGIN"
@@ -102,6 +104,7 @@ untouched() {
 	eventually untouched
 }
 
+# bats test_tags=real
 @test "stop finds and undoes what a crash left behind" {
 	start_proxy "$ORIGIN"
 	keeper=$(pgrep -P "$PROXY_PID")
@@ -121,6 +124,15 @@ untouched() {
 	run -0 cd-proxy stop
 	same "$(field end .requests)" 1
 	untouched
+}
+
+# bats test_tags=real
+@test "a clone's plain sockets are caught and its apps are given the CA" {
+	start_proxy "$ORIGIN" --capture all --trust always
+	same "$(captured '.apps, .trusted')" "all true"
+	has "$(by_socket /caught)" "200 OK"
+	stop_proxy
+	has "$(logged .path)" /caught
 }
 
 @test "the CA reaches new and running apps on API 34, and is taken away again" {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "device/capture.h"
+#include "emu/device.h"
 
 enum { DIVERT_MS = 60 * 1000, UNDO_MS = 15 * 1000, CHANNEL = 3, INHERITED_FDS = 1024 };
 
@@ -51,8 +52,10 @@ keep(struct cd_job job, const struct cd_diversion *diversion)
 
 	tell(&job, diverted, all_apps);
 	job.deadline = CD_FOREVER;
-	if (diverted)
+	if (diverted) {
+		cd_device_use(&job);
 		cd_wait_fd(&job, CHANNEL, POLLIN);
+	}
 
 	struct cd_job undo = cd_cleanup_job(&job, UNDO_MS);
 	tell(&undo, !locked || cd_undivert(&undo, NULL), false);
