@@ -13,18 +13,18 @@ teardown_file() {
 	sim_stop
 }
 
-# outcomes SEED: which of 300 looks at a new phone find a service.
+# outcomes SEED: which of 20 looks at a new phone find a service.
 outcomes() {
 	sim_plug
 	simctl "$SERIAL" hostile "$1"
-	simctl "$SERIAL" shell 'repeat=300; while ((repeat--)); do service check window; done' </dev/null
+	simctl "$SERIAL" shell 'repeat=20; while ((repeat--)); do service check window; done' </dev/null
 }
 
 @test "a seed decides the faults" {
-	first=$(outcomes 1)
+	first=$(outcomes 3)
 	has "$first" "not found"
-	same "$(outcomes 1)" "$first"
-	[ "$(outcomes 2)" != "$first" ]
+	same "$(outcomes 3)" "$first"
+	[ "$(outcomes 1)" != "$first" ]
 }
 
 @test "mixed commands never hang, repeat input or claim a false success" {

@@ -90,6 +90,13 @@ canary() {
 	canary cd-sim --sandbox proot
 }
 
+@test "under proot too, adbd's restart ends what its shells left running" {
+	run -0 cd-sim --sandbox proot sh -c "$PLUG"'
+		pid=$(adb shell "trap \"\" HUP; sleep 999 >/dev/null 2>&1 </dev/null & echo \$!")
+		kill -0 $pid && simctl $ANDROID_SERIAL restart-adbd &&
+		timeout 30 sh -c "while test -e /proc/$pid/exe; do sleep 0.05; done"'
+}
+
 @test "it needs no root" {
 	[ "$(id -u)" = 0 ] || skip "the other tests already run without it"
 	# bats keeps its folders private, and the checkout may be too.

@@ -32,6 +32,10 @@ teardown() {
 	run -137 on_phone 'kill -9 $$'
 	run -127 on_phone python3
 	has "$output" "inaccessible or not found"
+}
+
+@test "a shell can have a terminal" {
+	on_phone test -e /dev/ptmx || skip "proot gives the host's root no terminals"
 	run -0 adb -s "$SERIAL" shell -tt 'test -t 0 && echo terminal'
 	has "$output" terminal
 }
@@ -156,13 +160,15 @@ teardown() {
 	done
 }
 
-@test "root opens the folders that the shell user cannot enter" {
+@test "root opens the folders that the shell user cannot enter, and ends its daemons" {
+	on_phone 'trap "" HUP; sleep 4321 >/dev/null 2>&1 </dev/null &'
 	run -1 on_phone ls /data/system
 	has "$output" "Permission denied"
 	run -1 adb -s "$SERIAL" pull /data/system/users "$BATS_TEST_TMPDIR"
 	phone_says users su 0 ls /data/system
 	sim_root
 	phone_says users ls /data/system
+	run -1 on_phone pidof sleep
 }
 
 @test "a reboot keeps the disk and loses the memory" {

@@ -35,7 +35,13 @@ struct shell {
 static _Noreturn void
 become_shell(const char *directory, const char *command)
 {
-	signal(SIGPIPE, SIG_DFL);
+	sigset_t none;
+
+	/* The JVM, and whatever started it in the background, leave signals blocked or ignored. */
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	for (int number = SIGHUP; number <= SIGTERM; number++)
+		signal(number, SIG_DFL);
 	if (!chdir(directory))
 		execl(SHELL, SHELL, *command ? "-c" : NULL, command, (char *)NULL);
 	perror(SHELL);
@@ -199,6 +205,6 @@ main(void)
 	}
 	/* A pid namespace ends with its first process; proot kills its guests on this signal. */
 	if (under_proot)
-		kill(getppid(), SIGQUIT);
+		kill(getppid(), SIGABRT);
 	return 0;
 }

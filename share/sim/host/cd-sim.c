@@ -23,6 +23,9 @@ check(struct cd_job *job, void *parsed)
 		if (!cd_find_program(job->arena, *name))
 			return cd_fail(
 			    job, CD_E_SYSTEM, INSTALL_HINT, "the simulator needs %s", *name);
+	if (!cd_find_program(job->arena, "bwrap") && !cd_find_program(job->arena, "proot"))
+		return cd_fail(
+		    job, CD_E_SYSTEM, INSTALL_HINT, "the simulator needs bubblewrap or proot");
 	if (!args->command.count)
 		cd_list_add(job->arena, &args->command, cd_env("SHELL") ? cd_env("SHELL") : "sh");
 	return true;

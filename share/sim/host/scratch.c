@@ -27,6 +27,7 @@ static const char *const short_waits[][2] = {
 	{ "CD_CELLULAR_MS", "500" },
 	{ "CD_FLAKY_PHASE_MS", "100" },
 	{ "CD_LAUNCH_GAP_MS", "0" },
+	{ "CD_LAYOUT_WATCH_MS", "0" },
 	{ "CD_LOAD_SAMPLE_MS", "50" },
 	{ "CD_NET_HOLD_MS", "0" },
 	{ "CD_NET_POLL_MS", "10" },
