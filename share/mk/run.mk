@@ -1,7 +1,7 @@
 # The judge, runs and hunts: the sample's rules and scenarios, and what they are tried against.
 
 PKGS_BUILD += curl libpcre2-dev
-PKGS_TEST += chromium openssh-client openssh-server parallel python3
+PKGS_TEST += chromium openssh-client openssh-server parallel python3 rsync
 LIBS += libpcre2-8
 DATA += $(patsubst share/%,$(SHARE)/%,$(wildcard share/sample/*.rules.json))
 

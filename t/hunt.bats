@@ -1,0 +1,144 @@
+#!/usr/bin/env bats
+# cd-run and cd-hunt with clients in place of phones, and their shards.
+# shellcheck disable=SC2016 # the clients' shells expand these
+
+load lib/common
+load lib/proxy
+
+CLIENT=$FIXTURES/run/client.sh
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	jq -n --arg client "$CLIENT" '{name: "uploads", clients: 2, repeat: 2, vars: {bug: "none", slip: ""},
+		server: {start: ["cd-sample-server", "--port", "{port}", "--bug", "{bug}"], target: "http://127.0.0.1:{port}"},
+		actions: [{exec: [$client, "{slip}"]}]}' >s.json
+}
+
+teardown() {
+	stop_spawned
+}
+
+faults() {
+	jq -c '[.devices, .rounds, [.faults[] | [.do, .nth]]]' "${1:-hunt}/schedule.json"
+}
+
+@test "each client gets its number and its own port, as a base URL and as http_proxy" {
+	start_sample
+	run -0 --separate-stderr cd-run --server "$SAMPLE" --clients 3 --repeat 2 -- sh -c \
+		'curl -fsS -H "X-Client-Id: $CD_CLIENT" -H "Idempotency-Key: a$CD_CLIENT$CD_ROUND" -d x "$CD_SERVER/upload" &&
+		curl -fsS "$0/records"' "$SAMPLE"
+	same "$(field request 'select(.method == "POST") | .device + .key' | sort | xargs)" \
+		'client-0a00 client-0a01 client-1a10 client-1a11 client-2a20 client-2a21'
+	same "$(field request 'select(.method == "GET").device' | sort -u | wc -l)" 3
+}
+
+@test "--lose-acks finds a server that ignores keys, and --reset empties it first" {
+	start_sample --bug ignored-key
+	echo '{"rules": [{"table": "uploads", "rule": "unique(key)"}, {"rule": "dupSuccess()"}]}' >rules.json
+	options=(--server "$SAMPLE" --clients 2 --repeat 4 --rules rules.json --source "$SAMPLE")
+	run -1 --separate-stderr cd-run "${options[@]}" --lose-acks 0.4 -- "$CLIENT"
+	same "$(field violation .rule | uniq | xargs)" 'unique(key) dupSuccess()'
+	run -0 --separate-stderr cd-run "${options[@]}" --reset 'curl -fsS -X POST "$CD_SERVER/reset"' -- "$CLIENT"
+	run -4 --separate-stderr cd-run "${options[@]}" --reset 'echo locked; false' -- "$CLIENT"
+	has "$(field error .message)" 'exit status 1: locked'
+}
+
+@test "a client that reports its failure has lost nothing; one that hides it has" {
+	jq '.clients = 1 | .faults = [{method: "write", nth: [1, 2], do: "drop"}] | .repeat = 3' s.json >drops.json
+	run -0 --separate-stderr cd-run drops.json --var slip=honest
+	same "$(field verdict .failedActions)" 2
+	run -1 --separate-stderr cd-run drops.json --var slip=two-tries
+	has "$(field violation .message)" 'was not sent again'
+}
+
+@test "an action that outlasts its time is ended, and devices that wait for each other do not hang" {
+	jq '.repeat = 1 | .clients = 1 | .actions += [{exec: "sleep 300", timeoutSeconds: 0.05}]' s.json >slow.json
+	run -1 --separate-stderr cd-run slow.json
+	has "$(field violation .message)" 'timed out'
+	jq '.roles = {a: {actions: [{await: "b"}, {signal: "a"}]}, b: {actions: [{await: "a"}, {signal: "b"}]}}' s.json >knot.json
+	run -1 --separate-stderr cd-run knot.json
+	has "$(field violation .message)" 'no other device is left'
+}
+
+@test "a hunt shrinks to one fault, and the schedule is a regression test that can be moved" {
+	mkdir project
+	mv s.json project
+	run -1 --separate-stderr cd-hunt project/s.json --var bug=last-key-only --out project/hunt
+	same "$(faults project/hunt)" '[1,2,[["duplicate",1]]]'
+	same "$(field verdict '[.replay, .found.hits, .found.replays]')" '["cd-run --replay project/hunt/schedule.json",3,3]'
+	has "$(<project/hunt/report.html)" 'cd-run --replay project/hunt/schedule.json'
+	mv project moved
+	run -1 --separate-stderr cd-run --replay moved/hunt/schedule.json
+	run -0 --separate-stderr cd-run --replay moved/hunt/schedule.json --var bug=none
+
+	jq '.faults[0].path = "/elsewhere"' moved/hunt/schedule.json >moved/hunt/stale.json
+	run -3 --separate-stderr cd-run --replay moved/hunt/stale.json
+	jq '.version = 2' moved/hunt/schedule.json >later.json
+	run -2 --separate-stderr cd-run --replay later.json
+}
+
+@test "a bug that needs two faults is found, with a command for a client" {
+	start_sample
+	run -1 --separate-stderr cd-hunt --server "$SAMPLE" --clients 1 \
+		--reset 'curl -fsS -X POST "$CD_SERVER/reset"' -- "$CLIENT" two-tries
+	same "$(faults)" '[1,1,[["answer",1],["answer",2]]]'
+	run -1 --separate-stderr cd-run --replay hunt/schedule.json
+}
+
+@test "a race inside the server gets a hit rate and a bounded number of tries" {
+	run -1 --separate-stderr cd-hunt s.json --var bug=key-race
+	same "$(jq -c '[.faults[].together] | any' hunt/schedule.json)" true
+	same "$(jq '.tries > 1 and .tries <= 30 and .found.replays >= 5' hunt/schedule.json)" true
+}
+
+@test "a hunt that finds nothing says what it covered, within its budget" {
+	run -0 --separate-stderr cd-hunt s.json --clients 1 --repeat 1
+	same "$(field verdict '.covered | [.writes, .singles, .ofSingles, .pairs == .ofPairs, .missed]')" '[1,7,7,true,0]'
+	[ ! -e hunt/schedule.json ]
+	run -0 --separate-stderr cd-hunt s.json --budget 0.001
+	has "$(field verdict .summary)" 'tried 1 of '
+	run -3 --separate-stderr cd-hunt <(jq '.actions = [{exec: "curl $CD_SERVER/records"}]' s.json)
+}
+
+@test "rows that are expected of the whole scenario raise no alarm in a smaller trial" {
+	echo '[{"key": "0-0"}, {"key": "0-1"}, {"key": "1-0"}, {"key": "1-1"}]' >want.json
+	echo '{"rules": [{"table": "uploads", "rule": "count(want.json)", "on": "key"}]}' >rules.json
+	run -0 --separate-stderr cd-hunt s.json --rules rules.json --source '{server}' --budget 0.001
+}
+
+@test "a hunt refuses a remote server, and an export that it cannot empty" {
+	run -5 --separate-stderr cd-hunt --server http://server.invalid --clients 1 -- true
+	has "$(field error .hint)" --allow-remote
+	start_sample
+	run -2 --separate-stderr cd-hunt --server "$SAMPLE" --source "$SAMPLE" --clients 1 -- true
+	has "$(field error .hint)" --reset
+	run -2 --separate-stderr cd-hunt s.json --shard 3/2
+}
+
+start_sshd() {
+	PORT=$(python3 -c 'import socket; s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1])')
+	ssh-keygen -q -t ed25519 -N '' -f key
+	[ "$(id -u)" != 0 ] || mkdir -p /run/sshd
+	spawn sshd /usr/sbin/sshd -D -e -f /dev/null -h "$PWD/key" -o "ListenAddress 127.0.0.1:$PORT" -o PidFile=none \
+		-o "AuthorizedKeysFile $PWD/key.pub" -o StrictModes=no -o UsePAM=no -o PasswordAuthentication=no \
+		-o "SetEnv HOME=$PWD CD_STATE_DIR=$CD_STATE_DIR"
+	await sshd.err listening
+	printf '%s\n' 'Host worker' 'HostName 127.0.0.1' "Port $PORT" "IdentityFile $PWD/key" 'BatchMode yes' \
+		"UserKnownHostsFile $PWD/known" 'StrictHostKeyChecking accept-new' 'LogLevel error' >ssh_config
+}
+
+@test "shards spread over ssh by GNU parallel cover all faults once, and a lost one is inconclusive" {
+	start_sshd
+	mkdir remote
+	jq '.clients = 1 | .repeat = 1' s.json >remote/s.json
+	HOME=$PWD run -0 env -u MAKEFLAGS make -f "$ROOT/share/sample/shards.mk" HOSTS=worker SHARDS=2 WORKDIR="$PWD/remote" \
+		SSH="ssh -F $PWD/ssh_config" TOOL="$(command -v cd-hunt)" ARGS=s.json
+	has "$output" '"verdict":"ok"'
+	jq -r 'select(.phase == "search").tried' shards/*/shard.jsonl | sort >tried
+	same "$(uniq tried | wc -l) $(wc -l <tried)" '25 25'
+
+	run -3 cd-report shards/1/shard.jsonl
+	same "$(field verdict .reason)" 'shard 2 of 2 is missing'
+	head -n 3 shards/2/shard.jsonl >killed.jsonl
+	run -3 cd-report shards/1/shard.jsonl killed.jsonl
+}
