@@ -11,6 +11,7 @@ PHOTO='{"intent": {"component": "'$ACTIVITY'", "extras": {"do": "photo"}}}'
 
 setup_file() {
 	sim_start
+	export CD_OWNER=tests
 	cd-up --count 2 --api 34 --profiles fold5-main,s24ultra >"$BATS_FILE_TMPDIR/up" 2>&1
 }
 
@@ -29,7 +30,7 @@ setup() {
 teardown() {
 	stop_spawned
 	sim_heal
-	cd-app -s all dev.crewdeck.notes clear >/dev/null 2>&1 || true
+	CD_OWNER=tests cd-app -s all dev.crewdeck.notes clear >/dev/null 2>&1 || true
 }
 
 # scenario MEMBERS: write s.json, for the sample app and a server of its own.
@@ -152,7 +153,7 @@ scenario() {
 }
 
 @test "roles pass values and wait for each other, and a value stays text" {
-	scenario 'actions: [], roles: {
+	scenario 'setup: [{launch: true}], actions: [], roles: {
 		host: {actions: [{shell: ["echo", "$(id) {iter}; x"], save: "code"}, {await: "joined"}]},
 		guest: {actions: [{await: "code"}, {shell: "echo {code}", save: "seen"},
 			{intent: {component: "'$ACTIVITY'", extras: {do: "add", text: "{role} got {seen}"}}},

@@ -8,3 +8,11 @@ DATA += $(patsubst share/%,$(SHARE)/%,$(wildcard share/sample/*.rules.json))
 $(SHARE)/sample/%.rules.json: share/sample/%.rules.json
 	@mkdir -p $(@D)
 	@cp $< $@
+
+PKGS_BENCH += python3-pip
+BENCH_DEPS += build/pip/duckdb/installed
+
+build/pip/duckdb/installed:
+	@echo "PIP duckdb"
+	@python3 -m pip install --quiet --disable-pip-version-check --target $(@D) duckdb==1.5.1
+	@touch $@
