@@ -17,7 +17,7 @@ setup() {
 # Every process of a simulator names its scratch folder in its environment or its arguments, or
 # lives in a sandbox that one of those keeps alive.
 nothing_left() {
-	same "$(grep -lsFf - /proc/[0-9]*/{environ,cmdline} <<<"$TMPDIR/crewdeck"; ls -A "$TMPDIR")" ""
+	same "$(grep -lsF -f /dev/stdin -- /proc/[0-9]*/{environ,cmdline} <<<"$TMPDIR/crewdeck"; ls -A "$TMPDIR")" ""
 }
 
 # start_with_phone: in the background, with a daemon on the host and one on the phone.

@@ -2,12 +2,16 @@
 # Android, which are all that lie outside a folder named android.
 
 PKGS_BUILD += default-jdk-headless adb mksh toybox bubblewrap proot
+# Ubuntu 22.04's default JDK is 11.
+PKGS_BUILD += $(if $(shell grep -s =jammy /etc/os-release),openjdk-17-jdk-headless)
 
 SIM := $(SHARE)/sim
 SIM_CLASSES := build/obj/sim-classes
 SIM_JAVA := $(sort $(shell find share/sim/java helper-apk share/sample/app \
 	-name android -prune -o -name '*.java' -print 2>/dev/null))
 SIM_RESOURCES := $(shell find share/sim/java -type f ! -name '*.java')
+# Named one by one, since "all" grows with each JDK and would break a user's build.
+JAVA_LINT := cast,deprecation,divzero,empty,fallthrough,finally,overloads,overrides,rawtypes,static,try,unchecked,varargs
 QUICK_JVM := -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC
 
 # Phones are confined by means that only Linux has.
@@ -35,7 +39,7 @@ $(SIM)/preload.so: $(GUEST)/preload.c $(GUEST_COMMON)
 $(SIM)/sim.jar: $(SIM_JAVA) $(SIM_RESOURCES) $(wildcard share/sample/app/res/layout/*)
 	@echo "JAVAC $@"
 	@rm -rf $(SIM_CLASSES) && mkdir -p $(SIM_CLASSES) $(@D)
-	@javac $(QUICK_JVM) -encoding UTF-8 -proc:none -Xlint:all,-serial -Werror \
+	@javac $(QUICK_JVM) -encoding UTF-8 -proc:none -Xlint:$(JAVA_LINT) -Werror \
 		-XDstringConcat=inline -d $(SIM_CLASSES) $(SIM_JAVA)
 	@cd share/sim/java && grep -rlE 'class \w+ extends Service\b' . | sort | \
 		sed 's|^\./||; s|\.java$$||; s|/|.|g' >$(CURDIR)/$(SIM_CLASSES)/services.txt

@@ -4,7 +4,7 @@
 . t/bench/lib.sh
 
 [ -n "${BENCH_SIMULATED-}" ] || figure "cd-sim true" "$(median_ms 5 'cd-sim true')" ms
-on_simulator
+on_simulator --latency none
 
 cd-up >/dev/null 2>&1
 figure "cd-shell true" "$(median_ms 100 'cd-shell true')" ms
