@@ -217,6 +217,8 @@ cd_judge_logs(struct cd_job *job, const struct cd_judge_inputs *inputs,
 	for (size_t i = 0; ok && i < rules->count; i++)
 		if (rules->items[i].kind->judge_devices)
 			ok = rules->items[i].kind->judge_devices(job, &rules->items[i], traffic);
+	for (size_t i = 0; i < traffic->file_count; i++)
+		cd_close(&traffic->files[i].fd);
 	cd_buf_free(&filing.key);
 	cd_buf_free(&room);
 	cd_arena_free(&scratch);

@@ -219,13 +219,13 @@ make_seekable(struct cd_job *job, int *fd)
 		return false;
 
 	char *chunk = cd_alloc(job->arena, CHUNK);
-	for (size_t got = 1; got;)
-		if (!cd_read_some(job, *fd, chunk, CHUNK, &got) ||
-		    !cd_write_all(job, spool, chunk, got))
-			return false;
+	bool ok = true;
+	for (size_t got = 1; ok && got;)
+		ok = cd_read_some(job, *fd, chunk, CHUNK, &got) && cd_write_all(job, spool, chunk, got);
+	cd_close(fd);
 	*fd = spool;
 	lseek(spool, 0, SEEK_SET);
-	return true;
+	return ok;
 }
 
 static bool
@@ -240,8 +240,9 @@ convert_if_har(struct cd_job *job, struct cd_log_file *file, const char *host)
 		return true;
 	converting.arena = &scratch;
 
-	bool ok = cd_read_to_end(job, file->fd, MAX_HAR_SIZE, &text) &&
-	    cd_strip_bom(job, file->name, &text) && open_spool(job, &file->fd) &&
+	bool ok = cd_read_to_end(job, file->fd, MAX_HAR_SIZE, &text);
+	cd_close(&file->fd);
+	ok = ok && cd_strip_bom(job, file->name, &text) && open_spool(job, &file->fd) &&
 	    cd_har_convert(
 	        &converting, &(struct cd_doc){ file->name, text.data, text.len }, host, file->fd);
 	cd_arena_free(&scratch);
@@ -255,14 +256,14 @@ cd_traffic_read(struct cd_job *job, struct cd_traffic *traffic, const char *path
 {
 	struct cd_log_file file = { cd_equal(path, "-") ? "stdin" : path, .base = traffic->size };
 
-	if (!cd_file_open(job, path, &file.fd) || !make_seekable(job, &file.fd) ||
-	    !convert_if_har(job, &file, har_host))
+	if (!cd_file_open(job, path, &file.fd))
 		return false;
-	*CD_PUSH(traffic->arena, traffic->files, traffic->file_count) = file;
 
+	bool ok = make_seekable(job, &file.fd) && convert_if_har(job, &file, har_host);
 	struct reading reading = { job, traffic, { .fd = file.fd, .name = file.name },
 		.visit = visit, .context = context };
-	bool ok = read_lines(&reading, file.base);
+	*CD_PUSH(traffic->arena, traffic->files, traffic->file_count) = file;
+	ok = ok && read_lines(&reading, file.base);
 	cd_buf_free(&reading.lines.held);
 	cd_arena_free(&reading.scratch);
 	return ok;
