@@ -101,7 +101,7 @@ finding() {
 
 	sim_launch Pixel_8 -read-only -no-window
 	sim_wait
-	same "$(settings)" "2000 Physical size: 1080x2340 Night mode: no kept 1.0 null"
+	same "$(settings)" "2000 Physical size: 1080x2340 Night mode: no kept 1.0 1.0"
 	run -0 cd-measure "$SERIAL" --idle-seconds 0.1
 	same "$(field measure '[.avd, .pssBytes > 0, .bootMs]')" '["Pixel_8",true,null]'
 	kill "$EMULATOR_PID"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Sharing a machine: owners, ports, cleaning up, the idle watcher, cd-ls, cd-shell and cd-root.
-# shellcheck disable=SC2016,SC2154 # scripts for other shells; bats sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts for other shells; each test sets its own PID; bats sets $stderr
 
 load lib/fleet
 
@@ -140,7 +140,8 @@ online false false false"
 	run -0 cd-shell 'head -c 150000 /dev/zero | tr "\0" x'
 	same "$(field output '.text | length' | xargs)" "65536 65536 18928"
 	head -c 300000 /dev/urandom >"$BATS_TEST_TMPDIR/bytes"
-	cd-shell --input --raw cat <"$BATS_TEST_TMPDIR/bytes" | cmp - "$BATS_TEST_TMPDIR/bytes"
+	cd-shell --input --raw cat <"$BATS_TEST_TMPDIR/bytes" >"$BATS_TEST_TMPDIR/back"
+	cmp "$BATS_TEST_TMPDIR/back" "$BATS_TEST_TMPDIR/bytes"
 	run -4 cd-shell --timeout 0.1 sleep 600
 	run -2 cd-shell ' '
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # cd-up: what is started, what "ready" means, and boots that fail.
-# shellcheck disable=SC2016,SC2154 # scripts for other shells; bats sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts for other shells; each test sets its own SERIAL; bats sets $stderr
 
 load lib/fleet
 
@@ -149,7 +149,7 @@ Kiosk 1280x800@200 true"
 }
 
 @test "a locked screen, a setting that does not hold or a missing helper is not ready" {
-	simctl all fault reply '^dumpsys window$' --value '    isKeyguardShowing=true'
+	simctl all fault reply '^dumpsys window displays$' --value '    isKeyguardShowing=true'
 	CD_UNLOCK_MS=100 run -4 cd-up
 	has "$(field error .message)" "unlocking the screen"
 	sim_heal

@@ -229,7 +229,7 @@ survey(struct cd_job *job, struct run *run)
 {
 	const char *const *commands =
 	    CD_LIST("getprop ro.build.version.sdk", "getprop ro.product.model",
-	        "getprop ro.build.fingerprint", "pm path " CD_SAMPLE_PACKAGE);
+	        "getprop ro.build.fingerprint", cd_fmt(job, "pm path %s", CD_SAMPLE_PACKAGE));
 	struct cd_captured said[4];
 	struct cd_change *changes;
 	struct cd_device *device;

@@ -2,9 +2,15 @@
 
 #include "adb/shell.h"
 
-#define LOOK \
-	"dumpsys window | grep -E " \
-	"'mCurrentFocus=|mAwake=|isKeyguardShowing=|mDreamingLockscreen=|mShowingLockscreen='; true"
+/* By section: the whole dump begins with the state at the last ANR, in the same words. */
+static const char *
+look_command(struct cd_job *job, int api)
+{
+	return cd_fmt(job,
+	    "for s in %s; do dumpsys window $s; done | "
+	    "grep -E 'mCurrentFocus=|mAwake=|isKeyguardShowing=|mDreamingLockscreen='; true",
+	    api >= 29 ? "displays" : "policy windows");
+}
 
 static bool
 is_system_process(const char *name)
@@ -48,7 +54,7 @@ is_clear(struct cd_job *job, struct cd_boot *boot)
 {
 	const char *windows, *remedy;
 
-	if (!cd_shell_ok(job, LOOK, &windows))
+	if (!cd_shell_ok(job, look_command(job, boot->device->api), &windows))
 		return false;
 	const char *process = troubled_process(job, windows);
 	if (strstr(windows, "mAwake=false")) {

@@ -9,10 +9,14 @@ enum { VERSION = 1 };
 
 static const struct setting {
 	const char *name, *value;
+	/* What to restore if it was not set: deleting a scale would leave the last one in force. */
+	const char *unset;
 } settings[] = {
-	{ "global window_animation_scale", "0" }, { "global transition_animation_scale", "0" },
-	{ "global animator_duration_scale", "0" }, { "global stay_on_while_plugged_in", "7" },
-	{ "system screen_off_timeout", "2147483647" }, /* for when a test pulls the plug */
+	{ "global window_animation_scale", "0", "1.0" },
+	{ "global transition_animation_scale", "0", "1.0" },
+	{ "global animator_duration_scale", "0", "1.0" },
+	{ "global stay_on_while_plugged_in", "7", "0" },
+	{ "system screen_off_timeout", "2147483647", "60000" }, /* for when a test pulls the plug */
 };
 enum { SETTINGS = CD_COUNT(settings) };
 
@@ -40,7 +44,7 @@ read_values(struct cd_job *job, const char *before, struct cd_list *values)
 	        cd_buf_str(&result.err));
 }
 
-/* Give the settings these values ("null" deletes one), after `before`, and read them back. */
+/* Give the settings these values, after `before`, and read them back. */
 static bool
 write_values(struct cd_job *job, const char *before, const char *const *values)
 {
@@ -49,17 +53,13 @@ write_values(struct cd_job *job, const char *before, const char *const *values)
 
 	cd_buf_puts(&script, before);
 	for (size_t i = 0; i < SETTINGS; i++)
-		if (cd_equal(values[i], "null"))
-			cd_buf_printf(&script, "settings delete %s >/dev/null; ", settings[i].name);
-		else
-			cd_buf_printf(&script, "settings put %s %s; ", settings[i].name,
-			    cd_quote(job->arena, values[i]));
+		cd_buf_printf(&script, "settings put %s %s; ", settings[i].name,
+		    cd_quote(job->arena, values[i]));
 	if (!read_values(job, script.data, &read))
 		return false;
-	/* The window manager writes the scales back as floats: "0.0", and "1.0" for a deleted one.
-	 */
+	/* The window manager may write a scale back as a float. */
 	for (size_t i = 0; i < SETTINGS; i++)
-		if (!cd_equal(values[i], "null") && !cd_equal(read.items[i], values[i]) &&
+		if (!cd_equal(read.items[i], values[i]) &&
 		    !cd_equal(read.items[i], cd_fmt(job, "%s.0", values[i])))
 			return cd_fail(job, CD_E_READ_BACK, "cd-doctor", "%s reads %s, not %s",
 			    settings[i].name, read.items[i], values[i]);
@@ -114,7 +114,7 @@ cd_settings_restore(struct cd_job *job, const struct cd_device *device)
 		return true;
 	for (size_t i = 0; i < SETTINGS; i++) {
 		const char *value = cd_json_get_string(job->arena, saved, settings[i].name);
-		values[i] = value ? value : "null";
+		values[i] = value && !cd_equal(value, "null") ? value : settings[i].unset;
 	}
 	/* An override that equals the physical screen is no override. */
 	const char *screen = cd_json_get_string(job->arena, saved, "screen");

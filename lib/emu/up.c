@@ -2,21 +2,32 @@
 
 #include <unistd.h>
 
-#include "adb/adb.h"
+#include "adb/shell.h"
 #include "emu/base.h"
 #include "emu/identity.h"
 #include "emu/ready.h"
 #include "emu/settings.h"
 #include "emu/stop.h"
 
+/* The AVD's files need not give its API level: a preview image has a name in place of a number. */
+static bool
+boot_persistent(struct cd_job *job, struct cd_boot *boot)
+{
+	const char *level;
+
+	if (!cd_boot_launch(job, boot, CD_LAUNCH_PERSISTENT) || !cd_boot_await(job, boot) ||
+	    !cd_shell_ok(job, "getprop ro.build.version.sdk", &level))
+		return false;
+	boot->device->api = cd_revision_parse(level).major;
+	return true;
+}
+
 static bool
 boot_device(struct cd_job *job, struct cd_boot *boot)
 {
 	struct cd_device *device = boot->device;
 
-	if (device->clone
-	        ? !cd_base_boot_clone(job, boot)
-	        : !cd_boot_launch(job, boot, CD_LAUNCH_PERSISTENT) || !cd_boot_await(job, boot))
+	if (!(device->clone ? cd_base_boot_clone : boot_persistent)(job, boot))
 		return false;
 	device->boot_ms = cd_wall_now() - device->launched_at + 1;
 	return device->clone ? cd_identity_make(job, boot) : cd_boot_save(job, boot);

@@ -63,7 +63,7 @@ cd_wiretap_request(struct cd_job *job, int client, const char **request)
 static void
 open_link(struct cd_job *job, struct link *link)
 {
-	const char *text;
+	const char *text = "";
 
 	if (cd_after(link->request, "host") ? cd_adb_query(job, link->request, &text)
 	                                    : cd_adb_open(job, link->request, &link->device)) {

@@ -2,7 +2,7 @@
 # Bringing fleets up and down on simulated phones with no latency, and the idle watcher's memory.
 # shellcheck source=lib.sh
 . t/bench/lib.sh
-on_simulator
+on_simulator --latency none
 
 cycle_ms() {
 	median_ms "$1" "sh -c 'cd-up --count $2 --api 34 && cd-down'"

@@ -13,6 +13,7 @@ teardown_file() {
 
 @test "each of twelve broken behaviours fails the check of its name" {
 	SERIAL=$(cd-up --profiles fold5-main | jq -r 'select(.type == "device").serial')
+	export SERIAL
 	breaks install disk-full --times 1
 	breaks link ignore 'start.*crewnotes://'
 	breaks rotate ignore 'user-rotation lock'
