@@ -55,6 +55,7 @@ findings() {
 		1800000000.123 10123 \2 \3 \4 \5: \6
 		2027-\1 \2-\3/org.example \4/\5: \6
 		2027-\1  \2-\3  \5   org.example   \4  \6
+		\x1b[38;5;196m&\x1b[0m
 		&\r
 		&\r\r
 	END
@@ -64,7 +65,10 @@ findings() {
 }
 
 @test "what is no log is refused by name" {
-	echo hello >hello
+	printf '%s\n' '--------- beginning of main' 'E/AndroidRuntime: FATAL EXCEPTION: main' >hello
+	tr '\n' '\r' <"$LOG" >old-mac
+	run -2 --separate-stderr cd-triage --from old-mac
+	has "$stderr" "carriage return"
 	iconv -t UTF-16 "$LOG" >wide
 	for tool in cd-triage cd-logs cd-perf; do
 		run -2 --separate-stderr "$tool" --from hello

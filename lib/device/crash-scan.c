@@ -13,7 +13,6 @@ struct cd_crash_scanner {
 	cd_crash_found *found;
 	void *context;
 	struct cd_log_line line;
-	bool recognised;
 
 	struct cd_crash_report reports[OPEN_REPORTS]; /* a ring, oldest first */
 	size_t begun;
@@ -87,7 +86,6 @@ begin(struct cd_crash_scanner *scanner, enum cd_crash_kind kind, cd_crash_reader
 	};
 	report->tag = cd_strdup(arena, line->tag);
 	report->crash.time = cd_log_time(arena, line);
-	scanner->recognised = true;
 	return report;
 }
 
@@ -244,8 +242,8 @@ open_report(struct cd_crash_scanner *scanner)
 	return NULL;
 }
 
-void
-cd_crash_scan_line(struct cd_crash_scanner *scanner, const char *text)
+static void
+take_message(struct cd_crash_scanner *scanner)
 {
 	struct cd_log_line *line = &scanner->line;
 	const struct source *source;
@@ -254,10 +252,6 @@ cd_crash_scan_line(struct cd_crash_scanner *scanner, const char *text)
 	size_t len;
 	int pid;
 
-	cd_log_parse(text, line);
-	scanner->recognised |= line->level || cd_after(text, "--------- beginning of ");
-	if (!line->message)
-		return;
 	if (*line->message == 'S' && cd_log_process_start(line, &pid, &name, &len)) {
 		scanner->processes[pid % KNOWN_PROCESSES].pid = pid;
 		snprintf(scanner->processes[pid % KNOWN_PROCESSES].name, NAME_SIZE, "%.*s",
@@ -266,7 +260,7 @@ cd_crash_scan_line(struct cd_crash_scanner *scanner, const char *text)
 	if (!(source = source_of(line)))
 		return;
 
-	text = line->message + strspn(line->message, " \t");
+	const char *text = line->message + strspn(line->message, " \t");
 	len = strnlen(text, LINE_SIZE - 1);
 	while (len && (text[len - 1] == ' ' || text[len - 1] == '\r'))
 		len--;
@@ -280,13 +274,21 @@ cd_crash_scan_line(struct cd_crash_scanner *scanner, const char *text)
 }
 
 bool
+cd_crash_scan_line(struct cd_crash_scanner *scanner, const char *text)
+{
+	cd_log_parse(text, &scanner->line);
+	if (scanner->line.message)
+		take_message(scanner);
+	return scanner->line.level || scanner->begun;
+}
+
+void
 cd_crash_scan_end(struct cd_crash_scanner *scanner)
 {
 	for (size_t i = 0; i < OPEN_REPORTS; i++)
 		hand_over(scanner, &scanner->reports[(scanner->begun + i) % OPEN_REPORTS]);
 	for (size_t i = 0; i < OPEN_REPORTS; i++)
 		cd_arena_free(&scanner->reports[i].arena);
-	return scanner->recognised;
 }
 
 struct collector {

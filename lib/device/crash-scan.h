@@ -10,9 +10,10 @@ struct cd_crash_scanner;
 typedef void cd_crash_found(void *context, const struct cd_crash *crash);
 struct cd_crash_scanner *cd_crash_scan_start(
     struct cd_arena *arena, cd_crash_found *found, void *context);
-void cd_crash_scan_line(struct cd_crash_scanner *scanner, const char *text);
-/* Hand over the last crashes. False if no line was a log's, a tombstone's or a trace's. */
-bool cd_crash_scan_end(struct cd_crash_scanner *scanner);
+/* Whether the line is a log's, or a tombstone or a trace has begun. */
+bool cd_crash_scan_line(struct cd_crash_scanner *scanner, const char *text);
+/* Hand over the last crashes. */
+void cd_crash_scan_end(struct cd_crash_scanner *scanner);
 
 /* All the crashes in a text, which is cut up in the process. */
 struct cd_crashes cd_crashes_in(struct cd_arena *arena, char *text);

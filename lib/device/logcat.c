@@ -202,6 +202,50 @@ cd_log_process_start(const struct cd_log_line *line, int *pid, const char **name
 	return true;
 }
 
+static void
+strip_colours(char *text)
+{
+	char *out = strchr(text, '\033');
+
+	if (!out)
+		return;
+	for (const char *at = out; *at;) {
+		size_t len = cd_after(at, "\033[") ? 2 + strspn(at + 2, "0123456789;") : 0;
+
+		if (len && at[len] == 'm')
+			at += len + 1;
+		else
+			*out++ = *at++;
+	}
+	*out = '\0';
+}
+
+bool
+cd_log_read_file(
+    struct cd_job *job, const char *path, const char *kinds, cd_log_reader *read, void *context)
+{
+	struct cd_lines lines;
+	struct cd_line line;
+	bool ok = cd_lines_open(job, path, &lines), known = false, blank = true;
+
+	if (!ok)
+		return false;
+	while (ok && (ok = cd_lines_next(job, &lines, &line)) && line.text) {
+		if (lines.number == 1 && line.unterminated && strchr(line.text, '\r'))
+			ok = cd_fail(job, CD_E_INPUT, "tr '\\r' '\\n' <FILE",
+			    "%s: its lines end in a bare carriage return", path);
+		strip_colours(line.text);
+		/* A log with no entries still has the names of its buffers. */
+		blank = blank && (!*line.text || cd_after(line.text, "--------- beginning of "));
+		known |= ok && read(context, line.text);
+	}
+	cd_lines_close(&lines);
+	return ok &&
+	    (known || blank ||
+	        cd_fail(job, CD_E_INPUT, "adb logcat -d -v threadtime >FILE",
+	            "%s: no line is that of %s", path, kinds));
+}
+
 const char *
 cd_logcat_command(struct cd_arena *arena, int64_t since, const char *arguments)
 {

@@ -23,6 +23,13 @@ const char *cd_log_time(struct cd_arena *arena, const struct cd_log_line *line);
 /* Whether it says that a process was started, and which. The name is `len` bytes long. */
 bool cd_log_process_start(const struct cd_log_line *line, int *pid, const char **name, size_t *len);
 
+/* Takes a line, and says whether it was of a form that it knows. */
+typedef bool cd_log_reader(void *context, const char *text);
+/* Give it each line of a saved file, without colour codes. A file that has text, of which it knew
+ * none, is CD_E_INPUT; `kinds` is what the file should have been: "a logcat". */
+bool cd_log_read_file(
+    struct cd_job *job, const char *path, const char *kinds, cd_log_reader *read, void *context);
+
 /* A logcat command that prints threadtime lines with epochs from that device time on (0: all). */
 const char *cd_logcat_command(struct cd_arena *arena, int64_t since, const char *arguments);
 /* Cut the next line off a text, in place. NULL at its end. */

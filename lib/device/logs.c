@@ -24,7 +24,6 @@ struct reader {
 	struct cd_arena scratch;
 	const struct cd_log_filter *filter;
 	struct cd_log_line line;
-	bool recognised;
 	int pids[KNOWN_PIDS]; /* a ring of the app's latest */
 	size_t pid_count;
 
@@ -174,14 +173,10 @@ fold(struct reader *reader)
 }
 
 static void
-read_line(struct reader *reader, const char *text)
+take_message(struct reader *reader)
 {
 	const struct cd_log_line *line = &reader->line;
 
-	cd_log_parse(text, &reader->line);
-	reader->recognised |= line->level || cd_after(text, "--------- beginning of ");
-	if (!line->level || !line->message || !*line->message)
-		return;
 	if (reader->filter->package)
 		learn_pids(reader);
 	if (!is_wanted(reader) || (!reader->filter->verbatim && fold(reader)))
@@ -193,6 +188,17 @@ read_line(struct reader *reader, const char *text)
 	*entry = (struct entry){ *line, entry->text, .count = 1 };
 	entry->text.len = 0;
 	cd_buf_puts(&entry->text, line->message);
+}
+
+static bool
+read_line(void *context, const char *text)
+{
+	struct reader *reader = context;
+
+	cd_log_parse(text, &reader->line);
+	if (reader->line.level && reader->line.message && *reader->line.message)
+		take_message(reader);
+	return reader->line.level;
 }
 
 static bool
@@ -217,22 +223,9 @@ bool
 cd_logs_file(struct cd_job *job, const char *path, const struct cd_log_filter *filter)
 {
 	struct reader reader;
-	struct cd_lines lines;
-	struct cd_line line;
-	bool ok = cd_lines_open(job, path, &lines), blank = true;
 
-	if (!ok)
-		return false;
 	start(job, filter, &reader);
-	while ((ok = cd_lines_next(job, &lines, &line)) && line.text) {
-		blank &= !line.len;
-		read_line(&reader, line.text);
-	}
-	cd_lines_close(&lines);
-	if (ok && !blank && !reader.recognised)
-		ok = cd_fail(job, CD_E_INPUT, "adb logcat -d >FILE",
-		    "%s: no line is that of a logcat", path);
-	return finish(job, &reader, ok);
+	return finish(job, &reader, cd_log_read_file(job, path, "a logcat", read_line, &reader));
 }
 
 static bool

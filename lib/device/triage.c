@@ -7,6 +7,7 @@
 #include "device/app.h"
 #include "device/change.h"
 #include "device/crash-scan.h"
+#include "device/logcat.h"
 #include "device/scan.h"
 
 #define HEAP_FILE "/data/local/tmp/crewdeck-heap.hprof"
@@ -36,26 +37,21 @@ report(void *context, const struct cd_crash *crash)
 	cd_arena_free(&scratch);
 }
 
+static bool
+scan_line(void *scanner, const char *text)
+{
+	return cd_crash_scan_line(scanner, text);
+}
+
 bool
 cd_triage_file(struct cd_job *job, const char *path, struct cd_triage *triage)
 {
 	struct listener listener = { job, triage };
 	struct cd_crash_scanner *scanner = cd_crash_scan_start(job->arena, report, &listener);
-	struct cd_lines lines;
-	struct cd_line line;
-	bool ok = cd_lines_open(job, path, &lines), blank = true;
+	bool ok = cd_log_read_file(job, path, "a logcat, a tombstone or an ANR trace", scan_line, scanner);
 
-	if (!ok)
-		return false;
-	while ((ok = cd_lines_next(job, &lines, &line)) && line.text) {
-		blank &= !line.len;
-		cd_crash_scan_line(scanner, line.text);
-	}
-	cd_lines_close(&lines);
-	if (cd_crash_scan_end(scanner) || blank || !ok)
-		return ok;
-	return cd_fail(job, CD_E_INPUT, "adb logcat -d >FILE",
-	    "%s: no line is that of a logcat, a tombstone or an ANR trace", path);
+	cd_crash_scan_end(scanner);
+	return ok;
 }
 
 /* The log names an ANR's reason, and only the trace has its stack. Traces need root. */
