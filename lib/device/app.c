@@ -215,10 +215,12 @@ cd_app_stop(struct cd_job *job, const char *package)
 bool
 cd_app_kill(struct cd_job *job, const char *package)
 {
-	/* am kill spares an app that is in front, or has only just left it. */
+	/* am kill spares an app that is in front, or has only just left it. The whole dump would
+	 * also give the focus at the time of the last ANR. */
 	return end_process(job, package,
 	    cd_fmt(job,
-	        "dumpsys window | grep -q 'mCurrentFocus=.* %s/' && input keyevent KEYCODE_HOME; "
+	        "{ dumpsys window windows; dumpsys window displays; } | "
+	        "grep -q 'mCurrentFocus=.* %s/' && input keyevent KEYCODE_HOME; "
 	        "am kill %s",
 	        package, package));
 }

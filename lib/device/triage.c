@@ -48,7 +48,8 @@ cd_triage_file(struct cd_job *job, const char *path, struct cd_triage *triage)
 {
 	struct listener listener = { job, triage };
 	struct cd_crash_scanner *scanner = cd_crash_scan_start(job->arena, report, &listener);
-	bool ok = cd_log_read_file(job, path, "a logcat, a tombstone or an ANR trace", scan_line, scanner);
+	bool ok = cd_log_read_file(
+	    job, path, "a logcat, a tombstone or an ANR trace", scan_line, scanner);
 
 	cd_crash_scan_end(scanner);
 	return ok;
