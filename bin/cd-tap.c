@@ -40,6 +40,12 @@ check(struct cd_job *job, void *parsed)
 static bool
 choose_point(struct cd_job *job, const struct args *args, struct cd_action *action)
 {
+	const char *word = args->target.items[0];
+
+	if (args->target.count == 1 && *word != '@' &&
+	    cd_select(job->arena, &action->before, &(struct cd_selector){ .text = word }).count)
+		return cd_fail(job, CD_E_AMBIGUOUS, "cd-tap --text TEXT, or cd-tap X Y",
+		    "\"%s\" is both a point and a text on the screen", word);
 	action->point = args->point;
 	if ((args->picture && !cd_from_picture(job, &action->before, &action->point)) ||
 	    !cd_on_screen(job, &action->before, action->point))

@@ -58,6 +58,7 @@ setup_file() {
 	fails_with 1 ambiguous cd-tap Delete
 	has "$message" '2: btn "Delete"'
 	fails_with 1 not_found cd-tap Delete --index 3
+	fails_with 1 ambiguous cd-tap 1,250
 	fails_with 5 off_screen cd-tap 1080 5
 	fails_with 5 off_screen cd-swipe 5 5 5 -1
 	same "$(inputs)" ''
@@ -71,7 +72,7 @@ setup_file() {
 	fails_with 5 stale_ref cd-tap "${refs[0]}"
 	cd-tap "${refs[2]}"
 	run -0 cd-screen
-	same "$(field element .text | xargs)" 'Eggs Delete'
+	same "$(field element .text | xargs)" '1,250 Eggs Delete'
 
 	open home
 	add=$(of Add .ref)
@@ -161,6 +162,16 @@ setup_file() {
 	run -0 cd-swipe up
 	same "$(of 'Item 14' .role)" btn
 	same "$(inputs | cut -d' ' -f1)" swipe
+}
+
+@test "a drag goes from one element to another, or between points" {
+	open home
+	local ends
+	ends="$(of Add '.x, .y' | xargs) $(of Next '.x, .y' | xargs)"
+	cd-swipe --text Add --to Next --no-screen
+	cd-swipe 500 2000 500 1900 50 --no-screen
+	cd-screen
+	same "$(inputs)" "swipe $ends"$'\nswipe 500 2000 500 1900'
 }
 
 @test "finding scrolls either way, past a clipped edge, and stops at the end" {
