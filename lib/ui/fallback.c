@@ -137,7 +137,10 @@ read_once(struct cd_job *job, const struct cd_ui *ui, struct cd_tree *tree)
 	if (!cd_shell_batch(job,
 	        CD_LIST(cd_fmt(job, "uiautomator dump %s", file),
 	            cd_fmt(job, "cat %s && rm %s", file, file),
-	            "dumpsys window | grep -E 'mCurrentFocus=|Window #|touchable region=| isVisible='",
+	            /* Not the whole dump, which starts with the windows as they were at the last
+	               ANR. */
+	            "{ dumpsys window windows; dumpsys window displays; } | "
+	            "grep -E 'mCurrentFocus=|Window #|touchable region=| isVisible='",
 	            "wm size; wm density", "date +%s.%N"),
 	        results))
 		return false;
