@@ -28,9 +28,11 @@ report(struct cd_job *job, const void *parsed)
 		return false;
 	cd_verdict_emit(job, "verdict",
 	    CD_FIELDS(CD_STR("verdict", cd_verdict_name(merged.verdict)),
-	        CD_IF(merged.rules, CD_INT("rules", merged.rules)), CD_INT("violations", merged.failures),
+	        CD_IF(merged.rules, CD_INT("rules", merged.rules)),
+	        CD_INT("violations", merged.failures),
 	        CD_IF(merged.verdict == CD_VERDICT_INCONCLUSIVE, CD_STR("reason", merged.reason)),
-	        CD_IF(merged.summaries.count, CD_STR("summary", cd_join(job->arena, merged.summaries.items, ", "))),
+	        CD_IF(merged.summaries.count,
+	            CD_STR("summary", cd_join(job->arena, merged.summaries.items, ", "))),
 	        CD_STR("report", out), CD_STR("junit", args->junit)));
 	cd_set_status(job, cd_verdict_status(merged.verdict));
 	return true;
@@ -38,18 +40,21 @@ report(struct cd_job *job, const void *parsed)
 
 static const struct cd_tool tool = {
 	.name = "cd-report",
-	.summary = "merge the records of runs, hunts, flows or sweeps into one verdict and HTML page",
+	.summary =
+	    "merge the records of runs, hunts, flows or sweeps into one verdict and HTML page",
 	.effect = CD_MUTATING,
 	.idempotent = true,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "files", CD_ARG(struct args, files), .reads_stdin = true,
-		  .help = "files of records; without any, stdin" },
-		{ "out", CD_OPT(struct args, out), .letter = 'o', .value = "FILE",
-		  .help = "the page; report.html unless only --junit is given" },
-		{ "junit", CD_OPT(struct args, junit), .value = "FILE", .help = "write the result as JUnit XML" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "files", CD_ARG(struct args, files), .reads_stdin = true,
+	            .help = "files of records; without any, stdin" },
+	        { "out", CD_OPT(struct args, out), .letter = 'o', .value = "FILE",
+	            .help = "the page; report.html unless only --junit is given" },
+	        { "junit", CD_OPT(struct args, junit), .value = "FILE",
+	            .help = "write the result as JUnit XML" },
+	        { 0 },
+	    },
 	.timeout = -1,
 	.run = report,
 };

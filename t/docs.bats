@@ -33,3 +33,4 @@ examples() {
 @test "skill: permissions and intents" { examples share/skills/android-permissions/SKILL.md; }
 @test "skill: APKs" { examples share/skills/android-apk/SKILL.md; }
 @test "skill: performance" { examples share/skills/android-performance/SKILL.md; }
+@test "skill: offline and concurrency" { examples share/skills/offline-concurrency/SKILL.md; }

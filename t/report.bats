@@ -44,6 +44,9 @@ merged() {
 	merged 0 "$passed" "$done" '{"type":"shard","index":2,"count":2}' '{"type":"shard","index":1,"count":2}'
 	merged 3 '{"type":"verdict","verdict":"ok"}' '{"type":"run"}'
 	merged 3 '{"type":"error","message":"no emulator"}' '{"type":"verdict","verdict":"ok"}'
+	merged 0 '{"type":"combo","ok":true}' '{"type":"layout","ok":true,"unchecked":0}'
+	merged 3 '{"type":"combo","ok":true}' '{"type":"layout","ok":false,"unchecked":1}'
+	merged 1 '{"type":"finding","kind":"clip"}' '{"type":"combo","ok":false}' '{"type":"layout","ok":false}'
 	merged 3 ''
 	merged 2 'OK: 3 rules, 0 violations'
 }

@@ -9,7 +9,8 @@ cd_markup_text(struct cd_buf *out, const char *text)
 {
 	for (const char *at = text, *end = text ? text + strlen(text) : NULL; at < end;) {
 		size_t len = cd_utf8_char(at, (size_t)(end - at));
-		bool noncharacter = len == 3 && !memcmp(at, "\xef\xbf", 2) && (at[2] & 0xfe) == 0xbe;
+		bool noncharacter =
+		    len == 3 && !memcmp(at, "\xef\xbf", 2) && (at[2] & 0xfe) == 0xbe;
 
 		if (strchr("<>&\"'\n\r\t", *at))
 			cd_buf_printf(out, "&#%d;", *at);

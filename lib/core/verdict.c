@@ -112,7 +112,8 @@ put_verdict(struct cd_buf *out, const struct cd_json *record)
 		cd_buf_puts(out, "0 violations");
 		break;
 	case CD_VERDICT_FAIL:
-		cd_buf_printf(out, "FAIL: %lld violation%s", violations, violations == 1 ? "" : "s");
+		cd_buf_printf(
+		    out, "FAIL: %lld violation%s", violations, violations == 1 ? "" : "s");
 		break;
 	case CD_VERDICT_INCONCLUSIVE:
 		cd_buf_puts(out, "INCONCLUSIVE");

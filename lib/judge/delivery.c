@@ -32,7 +32,8 @@ is_carried(const struct cd_json *value, const struct cd_json *later, size_t *tex
 }
 
 static bool
-makes_up_for(struct cd_arena *arena, const struct cd_request *later, const struct cd_request *failed)
+makes_up_for(
+    struct cd_arena *arena, const struct cd_request *later, const struct cd_request *failed)
 {
 	bool aborted = !failed->body_hash.len && !failed->key.len;
 	size_t texts = 0;
@@ -64,7 +65,8 @@ static bool
 was_reported(const struct cd_sender *sender, const struct cd_request *failed)
 {
 	for (size_t i = 0; i < sender->gave_up_count; i++)
-		if (sender->gave_up[i][0] <= failed->start && failed->start <= sender->gave_up[i][1])
+		if (sender->gave_up[i][0] <= failed->start &&
+		    failed->start <= sender->gave_up[i][1])
 			return true;
 	return false;
 }
@@ -75,9 +77,11 @@ describe_failure(struct cd_arena *arena, const struct cd_request *failed)
 	const char *error = cd_json_get_string(arena, failed->record, "error");
 	int64_t status = cd_json_get_int(failed->record, "clientStatus", failed->status);
 
-	return cd_format(arena, "%.*s %.*s %.*s %s%s", CD_SPAN(failed->device), CD_SPAN(failed->verb),
-	    CD_SPAN(cd_route(failed)),
-	    status ? cd_format(arena, "http %d", (int)status) : error ? error : "got no answer and",
+	return cd_format(arena, "%.*s %.*s %.*s %s%s", CD_SPAN(failed->device),
+	    CD_SPAN(failed->verb), CD_SPAN(cd_route(failed)),
+	    status      ? cd_format(arena, "http %d", (int)status)
+	        : error ? error
+	                : "got no answer and",
 	    failed->cut && failed->status ? " (answer cut)" : "");
 }
 
@@ -112,8 +116,10 @@ judge_failure(struct cd_rule *rule, const struct cd_group *group, size_t index)
 			return;
 		refused = group->requests[i];
 	}
-	/* Such a write is safe. A rule that the user gave still wants the client to find that out. */
-	if (has_arrived(group, index) && (!rule->file || refused || sender->last_read >= failed->end))
+	/* Such a write is safe. A rule that the user gave still wants the client to find that out.
+	 */
+	if (has_arrived(group, index) &&
+	    (!rule->file || refused || sender->last_read >= failed->end))
 		return;
 	if (was_reported(sender, failed))
 		return;
@@ -124,7 +130,8 @@ judge_failure(struct cd_rule *rule, const struct cd_group *group, size_t index)
 		    "%s was not sent again, and the device has nothing left to send", what);
 	} else if (refused && (now >= due || sender->drained >= failed->start)) {
 		cd_report_requests(rule, CD_SHOWN(failed, refused), NULL,
-		    "%s was sent again, but the server refused that with %d", what, refused->status);
+		    "%s was sent again, but the server refused that with %d", what,
+		    refused->status);
 	} else if (now >= due) {
 		cd_report_requests(rule, CD_SHOWN(failed), NULL,
 		    "%s was not sent again within %s s", what, rule->args.items[0]);
@@ -182,7 +189,8 @@ find_first_try(const struct cd_group *group, size_t index, size_t *first)
 
 		/* A client may give a write a new key after a failure or a conflict. */
 		if (!cd_same_write(group->arena, try, write) &&
-		    (cd_applied(try) || cd_content(group->arena, try) != cd_content(group->arena, write)))
+		    (cd_applied(try) ||
+		        cd_content(group->arena, try) != cd_content(group->arena, write)))
 			continue;
 		if (cd_applied(try)) /* without a key, one that was answered is another write */
 			return !try->key.len && !try->cut && !write->copy;
@@ -224,7 +232,8 @@ judge_order(struct cd_rule *rule, const struct cd_group *group)
 			cd_report_requests(rule,
 			    first == i ? CD_SHOWN(old, newer)
 			               : CD_SHOWN(group->requests[first], newer, old),
-			    NULL, "an older edit of %.*s by %.*s was applied after a newer one, and undid it",
+			    NULL,
+			    "an older edit of %.*s by %.*s was applied after a newer one, and undid it",
 			    CD_SPAN(cd_route(old)), CD_SPAN(old->device));
 			break;
 		}
@@ -255,7 +264,9 @@ judge_idle(struct cd_job *job, struct cd_rule *rule, struct cd_traffic *traffic)
 			return false;
 		rule->wait = rule->window - quiet > rule->wait ? rule->window - quiet : rule->wait;
 		cd_report_requests(rule, CD_SHOWN(&last),
-		    traffic->ended ? NULL : "stop the proxy once the app is quiet, so that the log gets its end record",
+		    traffic->ended
+		        ? NULL
+		        : "stop the proxy once the app is quiet, so that the log gets its end record",
 		    "%.*s not idle: last write %.1f s before the log ends (< %s s)",
 		    CD_SPAN(sender->name), (double)quiet / 1000, rule->args.items[0]);
 	}

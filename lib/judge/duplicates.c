@@ -67,7 +67,8 @@ tells_outcome(const struct cd_request *request)
 {
 	const struct cd_json *body = cd_unwrap(request->answer);
 
-	if (cd_member_with_role(body, CD_ROLE_VERSION) || cd_json_get(request->answer_headers, "etag"))
+	if (cd_member_with_role(body, CD_ROLE_VERSION) ||
+	    cd_json_get(request->answer_headers, "etag"))
 		return true;
 	CD_JSON_EACH (member, body)
 		if (member->kind >= CD_JSON_NUMBER && member->kind != CD_JSON_STRING &&
@@ -114,7 +115,9 @@ compare_answers(struct cd_arena *arena, const struct cd_request *a, const struct
 	if (id_a && id_b && !cd_same_value(arena, id_a, id_b))
 		return TWICE;
 	if (version_a && version_b && !cd_same_value(arena, version_a, version_b))
-		return a->key.len && cd_span_equal(a->key, b->key) ? TWICE : creates ? UNKNOWN : ONCE;
+		return a->key.len && cd_span_equal(a->key, b->key) ? TWICE
+		    : creates                                      ? UNKNOWN
+		                                                   : ONCE;
 	/* 201 and then 200 is how servers say "that exists already". */
 	if ((id_a && id_b) || (a->status == 201 && b->status == 200) || a->method > CD_PATCH)
 		return ONCE;
@@ -151,11 +154,13 @@ judge_key(struct cd_rule *rule, const struct cd_group *group)
 	if (worst == TWICE)
 		cd_report_requests(rule, CD_SHOWN(first, witness), NULL,
 		    "key %.*s: %zu 2xx answers with different bodies; the server applied %.*s %.*s more than once",
-		    CD_SPAN(first->key), group->count, CD_SPAN(first->verb), CD_SPAN(cd_route(first)));
+		    CD_SPAN(first->key), group->count, CD_SPAN(first->verb),
+		    CD_SPAN(cd_route(first)));
 	else if (worst == UNKNOWN)
 		cd_report_requests(rule, CD_SHOWN(first, witness), settle,
 		    "key %.*s: %zu 2xx answers to %.*s %.*s that do not show whether it was applied once",
-		    CD_SPAN(first->key), group->count, CD_SPAN(first->verb), CD_SPAN(cd_route(first)));
+		    CD_SPAN(first->key), group->count, CD_SPAN(first->verb),
+		    CD_SPAN(cd_route(first)));
 }
 
 /* A client that sends the key again knows the write as one; its other keys are other writes. */
@@ -200,8 +205,9 @@ judge_content(struct cd_rule *rule, const struct cd_group *group)
 			    "%.*s %.*s %.*s was sent again %s before its outcome was known, and %s",
 			    CD_SPAN(first->device), CD_SPAN(first->verb), CD_SPAN(cd_route(first)),
 			    again->key.len ? "under a new key" : "without an idempotency key",
-			    outcome == TWICE ? "the server applied it twice"
-			                     : "the two 2xx answers do not show whether it was applied once");
+			    outcome == TWICE
+			        ? "the server applied it twice"
+			        : "the two 2xx answers do not show whether it was applied once");
 		first = key_comes_again(group, i) ? NULL : again;
 	}
 }
@@ -241,9 +247,11 @@ judge_creations(struct cd_rule *rule, const struct cd_group *group)
 
 	for (size_t i = 1; i < group->count; i++) {
 		const struct cd_request *again = group->requests[i];
-		bool one_key = first->key.len && cd_span_equal(first->key, again->key); /* dupSuccess's */
+		bool one_key =
+		    first->key.len && cd_span_equal(first->key, again->key); /* dupSuccess's */
 
-		if (!first->body_hash.len || one_key || compare_answers(group->arena, first, again) != TWICE)
+		if (!first->body_hash.len || one_key ||
+		    compare_answers(group->arena, first, again) != TWICE)
 			continue;
 		cd_report_requests(rule, CD_SHOWN(first, again), NULL,
 		    "%.*s %.*s %.*s was stored twice with the same content", CD_SPAN(first->device),

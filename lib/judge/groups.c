@@ -45,7 +45,8 @@ cd_file_under(struct cd_filing *filing, char tag, enum cd_interest interest,
 	uint64_t hash = cd_span_hash((struct cd_span){ key, len }) + filing->rule;
 	if (!filing->buckets) {
 		if (hash == filing->wanted)
-			filing->found = (struct cd_span){ cd_strndup(filing->arena, key, len), len };
+			filing->found =
+			    (struct cd_span){ cd_strndup(filing->arena, key, len), len };
 		return;
 	}
 
@@ -55,7 +56,8 @@ cd_file_under(struct cd_filing *filing, char tag, enum cd_interest interest,
 		bucket->entries =
 		    cd_realloc(bucket->entries, bucket->capacity * sizeof *bucket->entries);
 	}
-	bucket->entries[bucket->count++] = (struct entry){ hash, filing->place, filing->rule, interest };
+	bucket->entries[bucket->count++] =
+	    (struct entry){ hash, filing->place, filing->rule, interest };
 }
 
 static void

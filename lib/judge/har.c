@@ -26,7 +26,8 @@ headers_of(struct cd_arena *arena, const struct cd_json *message, const struct c
 			*at = (char)tolower((unsigned char)*at);
 		if (name)
 			cd_json_members(&out, CD_FIELDS(CD_VALUE(name, value)));
-		if (key && (cd_equal(name, "idempotency-key") || cd_equal(name, "x-idempotency-key")))
+		if (key &&
+		    (cd_equal(name, "idempotency-key") || cd_equal(name, "x-idempotency-key")))
 			*key = value;
 	}
 	cd_buf_putc(&out, '}');
@@ -92,8 +93,9 @@ convert_entry(struct cd_job *job, const struct cd_doc *har, const struct cd_json
 	        CD_INT("bytes", sent.len), CD_VALUE("json", sent.json),
 	        CD_INT("status", cd_json_get_int(response, "status", 0)),
 	        CD_VALUE("ms", cd_json_get(entry, "time")),
-	        CD_RAW("resHeaders", headers_of(arena, response, NULL)), CD_STR("resHash", got.hash),
-	        CD_IF(got.hash, CD_INT("resBytes", got.len)), CD_VALUE("resJson", got.json)));
+	        CD_RAW("resHeaders", headers_of(arena, response, NULL)),
+	        CD_STR("resHash", got.hash), CD_IF(got.hash, CD_INT("resBytes", got.len)),
+	        CD_VALUE("resJson", got.json)));
 	cd_buf_putc(out, '\n');
 	return true;
 }

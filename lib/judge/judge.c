@@ -19,7 +19,8 @@ check_inputs(struct cd_job *job, const struct cd_judge_inputs *inputs, const str
 
 		if (!(on_table ? inputs->sources.count : inputs->logs.count))
 			return cd_fail(job, CD_E_USAGE, NULL, "the rule %s needs %s", rule->text,
-			    on_table ? "the server's export: give --source" : "a traffic log: give --log");
+			    on_table ? "the server's export: give --source"
+			             : "a traffic log: give --log");
 		uses_sources |= on_table;
 		uses_logs |= !on_table;
 	}
@@ -28,8 +29,10 @@ check_inputs(struct cd_job *job, const struct cd_judge_inputs *inputs, const str
 	if (rules->count && inputs->logs.count && !uses_logs && !inputs->check)
 		cd_progress(job, "no rule is on the log");
 	for (size_t i = 0; i < inputs->headers.count; i++)
-		if (!strchr(inputs->headers.items[i], ':') || strpbrk(inputs->headers.items[i], "\r\n"))
-			return cd_fail(job, CD_E_USAGE, NULL, "--header takes one line, 'Name: value'");
+		if (!strchr(inputs->headers.items[i], ':') ||
+		    strpbrk(inputs->headers.items[i], "\r\n"))
+			return cd_fail(
+			    job, CD_E_USAGE, NULL, "--header takes one line, 'Name: value'");
 	return true;
 }
 
@@ -69,9 +72,11 @@ explain_silence(struct cd_job *job, const struct cd_traffic *traffic)
 
 	const char *hosts = cd_join(job->arena, traffic->other_hosts.items, ", ");
 	return (struct cd_finding){
-		.message = cd_fmt(job, "the log has no requests to the target; %zu went undecoded to %s",
-		    traffic->foreign + traffic->undecoded, hosts),
-		.hint = "if one of those is the app's server, give it to cd-proxy as --target or --host"
+		.message =
+		    cd_fmt(job, "the log has no requests to the target; %zu went undecoded to %s",
+		        traffic->foreign + traffic->undecoded, hosts),
+		.hint =
+		    "if one of those is the app's server, give it to cd-proxy as --target or --host"
 	};
 }
 
@@ -87,9 +92,10 @@ emit_rule(struct cd_job *job, struct cd_rule *rule, bool uniqueness_shown, struc
 	tally->wait = rule->wait > tally->wait ? rule->wait : tally->wait;
 	if (!rule->judged && rule->file)
 		emit_finding(job, rule,
-		    &(struct cd_finding){
-		        .message = cd_fmt(job, "%s had nothing to judge: %s", rule->text, rule->kind->needs),
-		        .hint = "make the app do what the rule is about, correct the rule, or remove it" },
+		    &(struct cd_finding){ .message = cd_fmt(job, "%s had nothing to judge: %s",
+		                              rule->text, rule->kind->needs),
+		        .hint =
+		            "make the app do what the rule is about, correct the rule, or remove it" },
 		    tally);
 }
 
@@ -110,8 +116,10 @@ conclude(struct cd_job *job, const struct cd_rules *rules, const struct cd_traff
 	} else if (traffic->undecoded) {
 		emit_finding(job, NULL,
 		    &(struct cd_finding){
-		        .message = cd_fmt(job, "%zu connections to the target could not be decoded", traffic->undecoded),
-		        .hint = "see the log's tls records: the app pins its certificate, lacks the CA or speaks only HTTP/2" },
+		        .message = cd_fmt(job, "%zu connections to the target could not be decoded",
+		            traffic->undecoded),
+		        .hint =
+		            "see the log's tls records: the app pins its certificate, lacks the CA or speaks only HTTP/2" },
 		    &tally);
 	}
 	for (size_t i = 0; i < rules->count; i++)
@@ -119,10 +127,11 @@ conclude(struct cd_job *job, const struct cd_rules *rules, const struct cd_traff
 			emit_rule(job, &rules->items[i], uniqueness_shown, &tally);
 	if (!tally.rules_applied && !tally.doubts)
 		emit_finding(job, NULL,
-		    &(struct cd_finding){
-		        .message = rules->count ? "no write in the log got an answer to judge"
-		                                : "the rules file has no rules",
-		        .hint = rules->count ? "make the app write to the server" : "man crewdeck-rules" },
+		    &(struct cd_finding){ .message = rules->count
+		            ? "no write in the log got an answer to judge"
+		            : "the rules file has no rules",
+		        .hint = rules->count ? "make the app write to the server"
+		                             : "man crewdeck-rules" },
 		    &tally);
 
 	enum cd_verdict verdict = tally.violations ? CD_VERDICT_FAIL
@@ -130,9 +139,11 @@ conclude(struct cd_job *job, const struct cd_rules *rules, const struct cd_traff
 	                                           : CD_VERDICT_OK;
 	bool unsure = verdict == CD_VERDICT_INCONCLUSIVE;
 	cd_verdict_emit(job, "verdict",
-	    CD_FIELDS(CD_STR("verdict", cd_verdict_name(verdict)), CD_INT("rules", tally.rules_applied),
-	        CD_INT("violations", tally.violations), CD_INT("requests", traffic->requests),
-	        CD_IF(unsure, CD_STR("reason", tally.reason)), CD_IF(unsure, CD_STR("hint", tally.hint)),
+	    CD_FIELDS(CD_STR("verdict", cd_verdict_name(verdict)),
+	        CD_INT("rules", tally.rules_applied), CD_INT("violations", tally.violations),
+	        CD_INT("requests", traffic->requests),
+	        CD_IF(unsure, CD_STR("reason", tally.reason)),
+	        CD_IF(unsure, CD_STR("hint", tally.hint)),
 	        CD_IF(tally.wait, CD_INT("waitMs", tally.wait))));
 	cd_set_status(job, cd_verdict_status(verdict));
 }

@@ -69,7 +69,8 @@ file(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request
 static bool
 is_due(const struct cd_rule *rule, const struct cd_request *write, const struct cd_request *read)
 {
-	return cd_precedes(write, read) && (!rule->window || read->start - write->end >= rule->window);
+	return cd_precedes(write, read) &&
+	    (!rule->window || read->start - write->end >= rule->window);
 }
 
 static bool
@@ -119,7 +120,8 @@ stale_field(const struct cd_group *group, size_t index, const struct cd_request 
 
 	CD_JSON_EACH (field, cd_unwrap(write->body)) {
 		const struct cd_json *now = field->key ? cd_counterpart(shown, field) : NULL;
-		const struct cd_json *echo = now ? cd_counterpart(cd_unwrap(write->answer), field) : NULL;
+		const struct cd_json *echo =
+		    now ? cd_counterpart(cd_unwrap(write->answer), field) : NULL;
 
 		if (!now || cd_member_role(field) != CD_ROLE_DATA ||
 		    cd_same_value(group->arena, field, now) ||
@@ -132,7 +134,8 @@ stale_field(const struct cd_group *group, size_t index, const struct cd_request 
 			                                                        : NULL;
 
 			if (cd_applied(earlier) && cd_precedes(earlier, write) &&
-			    cd_same_value(group->arena, now, cd_counterpart(cd_unwrap(state), field)))
+			    cd_same_value(
+			        group->arena, now, cd_counterpart(cd_unwrap(state), field)))
 				return field;
 		}
 	}
@@ -141,7 +144,8 @@ stale_field(const struct cd_group *group, size_t index, const struct cd_request 
 
 /* A 404 may only mean that the server has no such route, or hides the record from this user. */
 static bool
-can_read(const struct cd_group *group, const struct cd_request *read, const struct cd_request *write)
+can_read(
+    const struct cd_group *group, const struct cd_request *read, const struct cd_request *write)
 {
 	for (size_t i = 0; i < group->count; i++)
 		if (group->requests[i]->method == CD_GET && group->requests[i]->status == 200 &&
@@ -167,16 +171,16 @@ find_staleness(struct cd_rule *rule, const struct cd_group *group, size_t index,
 		return can_read(group, read, *write) ? "answers 404" : NULL;
 	if (cd_json_int(cd_member_with_role((*write)->answer, CD_ROLE_VERSION), &written) &&
 	    cd_json_int(cd_member_with_role(read->answer, CD_ROLE_VERSION), &shown) &&
-	    shown < written && !cd_same_value(group->arena,
-	        cd_member_with_role((*write)->answer, CD_ROLE_VERSION),
+	    shown < written &&
+	    !cd_same_value(group->arena, cd_member_with_role((*write)->answer, CD_ROLE_VERSION),
 	        cd_member_with_role((*write)->body, CD_ROLE_VERSION)))
 		return cd_format(group->arena, "shows version %lld, not %lld", (long long)shown,
 		    (long long)written);
 
 	const struct cd_json *field = alone ? stale_field(group, index, *write) : NULL;
-	return field ? cd_format(group->arena, "shows the earlier \"%.*s\"", (int)field->key_len,
-	                   field->key)
-	             : NULL;
+	return field
+	    ? cd_format(group->arena, "shows the earlier \"%.*s\"", (int)field->key_len, field->key)
+	    : NULL;
 }
 
 static void
@@ -241,7 +245,8 @@ judge_creation(struct cd_rule *rule, const struct cd_group *group, size_t index)
 	for (size_t i = index + 1; i < group->count && i < index + LOOK_BACK * LISTS_CHECKED; i++) {
 		const struct cd_request *later = group->requests[i];
 
-		if (later->method > CD_POST && cd_span_equal(cd_resource(group->arena, later), item))
+		if (later->method > CD_POST &&
+		    cd_span_equal(cd_resource(group->arena, later), item))
 			return;
 		if (later->method != CD_GET || !cd_span_equal(later->device, create->device) ||
 		    !is_due(rule, create, later))

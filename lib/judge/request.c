@@ -103,9 +103,9 @@ cd_request_read(struct cd_arena *arena, const struct cd_json *record, struct cd_
 
 	struct cd_span t = cd_span_of_json(arena, later.t);
 	request->foreign |= cd_span_is(request->verb, "CONNECT");
-	*lacks = !request->verb.len                               ? "method"
-	    : !request->path.at && !request->foreign              ? "path"
-	    : !t.at || !cd_iso_parse(t.at, t.len, &request->start) ? "t"
+	*lacks = !request->verb.len                                    ? "method"
+	    : !request->path.at && !request->foreign                   ? "path"
+	    : !t.at || !cd_iso_parse(t.at, t.len, &request->start)     ? "t"
 	    : !cd_json_int(later.status, &status) && !request->foreign ? "status"
 	                                                               : NULL;
 	if (!cd_json_int(later.ms, &ms) && cd_json_number(later.ms, &fractional) &&
@@ -135,8 +135,8 @@ static bool
 is_lookup(struct cd_span route)
 {
 	static const char *const lookups[] = { "login", "logout", "signin", "signout", "auth",
-		"authenticate", "token", "tokens", "refresh", "session", "sessions", "search", "query",
-		"lookup", "ping", "heartbeat", NULL };
+		"authenticate", "token", "tokens", "refresh", "session", "sessions", "search",
+		"query", "lookup", "ping", "heartbeat", NULL };
 	char word[16], *start = word + sizeof word - 1;
 
 	*start = '\0';
@@ -272,8 +272,8 @@ cd_writes_clash(struct cd_arena *arena, const struct cd_request *a, const struct
 	CD_JSON_EACH (field, cd_unwrap(a->body)) {
 		if (!field->key) { /* an operation of a JSON Patch */
 			CD_JSON_EACH (other, b->body)
-				if (cd_same_value(
-				        arena, cd_json_get(field, "path"), cd_json_get(other, "path")) &&
+				if (cd_same_value(arena, cd_json_get(field, "path"),
+				        cd_json_get(other, "path")) &&
 				    !cd_json_equals(cd_json_get(field, "op"), "test"))
 					return true;
 			continue;
@@ -298,5 +298,6 @@ cd_answer_version(struct cd_arena *arena, const struct cd_request *request, int6
 	/* A long run of digits may be a hash, which says nothing of order. */
 	const char *etag = cd_json_get_string(arena, request->answer_headers, "etag");
 	struct cd_list parts = cd_split(arena, etag ? etag : "", "W/\"");
-	return parts.count == 1 && strlen(parts.items[0]) < 7 && cd_parse_int(parts.items[0], version);
+	return parts.count == 1 && strlen(parts.items[0]) < 7 &&
+	    cd_parse_int(parts.items[0], version);
 }

@@ -13,10 +13,10 @@ struct cd_request {
 	struct cd_span path;   /* with its query */
 	struct cd_span body_hash, answer_hash;
 	const struct cd_json *headers, *body, *answer_headers, *answer;
-	int64_t start, end;              /* wall clock */
-	int64_t seq, sent_seq, end_seq;  /* 0 when unknown */
-	size_t log;                      /* which log's counter those are from */
-	int status;                      /* the server's, or 0 */
+	int64_t start, end;             /* wall clock */
+	int64_t seq, sent_seq, end_seq; /* 0 when unknown */
+	size_t log;                     /* which log's counter those are from */
+	int status;                     /* the server's, or 0 */
 	enum cd_method method;
 	bool cut;     /* the client did not get the server's answer */
 	bool unsent;  /* the server never got the request */

@@ -19,8 +19,8 @@ refuse_misspelt(struct cd_job *job, const struct cd_doc *doc, const struct cd_js
 		const char *meant = cd_index_of(known, key) < 0 ? cd_nearest(known, key) : NULL;
 
 		if (meant && !cd_json_get(object, meant))
-			return cd_doc_fail(
-			    job, doc, member, "unknown key \"%s\"; did you mean \"%s\"?", key, meant);
+			return cd_doc_fail(job, doc, member,
+			    "unknown key \"%s\"; did you mean \"%s\"?", key, meant);
 	}
 	return true;
 }
@@ -75,15 +75,16 @@ read_call(
 	sound = sound && rule->args.count >= rule->kind->min_args &&
 	    rule->args.count <= rule->kind->max_args;
 	if (sound && rule->kind->timed && rule->args.count)
-		sound = cd_parse_number(rule->args.items[0], &seconds) && seconds > 0 && seconds < 1e9;
+		sound =
+		    cd_parse_number(rule->args.items[0], &seconds) && seconds > 0 && seconds < 1e9;
 	if (sound && rule->kind == &cd_count && rule->args.count == 2)
 		sound = cd_equal(rule->args.items[1], "exact");
 	if (sound && rule->kind == &cd_lost_update && rule->args.count)
 		sound = strchr("/*", *rule->args.items[0]);
 	rule->window = sound ? (int64_t)(seconds * 1000 + 0.5) : 0;
 	return sound ||
-	    cd_doc_fail(job, doc, where, "\"%s\" must have the form %s", rule->text,
-	        rule->kind->usage);
+	    cd_doc_fail(
+	        job, doc, where, "\"%s\" must have the form %s", rule->text, rule->kind->usage);
 }
 
 static bool
@@ -190,7 +191,8 @@ put_request(struct cd_buf *rows, const struct cd_request *request)
 	        CD_STRN("device", request->device.at, request->device.len),
 	        CD_STRN("method", request->verb.at, request->verb.len),
 	        CD_STRN("origin", request->origin.at, request->origin.len),
-	        CD_STRN("path", route.at, route.len), CD_STRN("key", request->key.at, request->key.len),
+	        CD_STRN("path", route.at, route.len),
+	        CD_STRN("key", request->key.at, request->key.len),
 	        CD_INT("status", request->status), CD_INT("ms", request->end - request->start)));
 }
 
@@ -208,8 +210,8 @@ cd_report_requests(struct cd_rule *rule, const struct cd_request *const *shown, 
 	for (size_t i = 0; i < CD_MAX_ROWS && shown[i]; i++)
 		put_request(&rows, shown[i]);
 	cd_buf_putc(&rows, ']');
-	*CD_PUSH(rule->arena, rule->findings, rule->finding_count) = (struct cd_finding){
-		shown[0] ? shown[0]->start : 0, message.data, hint, cd_strdup(rule->arena, rows.data)
-	};
+	*CD_PUSH(rule->arena, rule->findings, rule->finding_count) =
+	    (struct cd_finding){ shown[0] ? shown[0]->start : 0, message.data, hint,
+		    cd_strdup(rule->arena, rows.data) };
 	cd_buf_free(&rows);
 }

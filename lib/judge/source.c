@@ -58,11 +58,13 @@ download(struct cd_job *job, const struct cd_sources *sources, const char *url, 
 
 	if (!*path || cd_equal(path, "/"))
 		url = shown = cd_fmt(job, "%.*s/export", (int)(path - url), url);
-	for (size_t i = 0; i < sources->headers.count && is_source_server(job->arena, sources, url); i++)
+	for (size_t i = 0; i < sources->headers.count && is_source_server(job->arena, sources, url);
+	     i++)
 		cd_buf_printf(&headers, "%s\n", sources->headers.items[i]);
 	if (!cd_capture(job,
-	        &(struct cd_command){ CD_LIST("curl", "-q", "--silent", "--show-error", "--globoff",
-	            "--compressed", "--header", "@-", "--write-out", "%{http_code}", "--url", url) },
+	        &(struct cd_command){
+	            CD_LIST("curl", "-q", "--silent", "--show-error", "--globoff", "--compressed",
+	                "--header", "@-", "--write-out", "%{http_code}", "--url", url) },
 	        cd_buf_str(&headers), &curl))
 		return cd_fail_during(job, "fetching %s", shown);
 	if (curl.status || curl.out.len < 3)
@@ -100,8 +102,8 @@ parse_lines(struct cd_job *job, const struct cd_doc *doc, struct cd_table *table
 			const struct cd_json *row = cd_json_parse(job->arena, at, len, &error);
 
 			if (!row)
-				return cd_fail(
-				    job, CD_E_INPUT, NULL, "%s:%zu: %s", doc->path, number, error.cause);
+				return cd_fail(job, CD_E_INPUT, NULL, "%s:%zu: %s", doc->path,
+				    number, error.cause);
 			*CD_PUSH(job->arena, table->rows, table->count) = row;
 		}
 		at += len + 1;
@@ -145,7 +147,8 @@ load(struct cd_job *job, struct cd_sources *sources, const char *where, struct c
 	                       : cd_file_read_text(job, where, MAX_EXPORT_SIZE, &text)))
 		return false;
 
-	const char *name = cd_is_url(where) ? cd_strndup(job->arena, where, strcspn(where, "?")) : where;
+	const char *name =
+	    cd_is_url(where) ? cd_strndup(job->arena, where, strcspn(where, "?")) : where;
 	if (!parse_export(job, &(struct cd_doc){ name, cd_buf_str(&text), text.len }, export))
 		return false;
 	*CD_PUSH(job->arena, sources->loaded, sources->loaded_count) = *export;
@@ -154,8 +157,8 @@ load(struct cd_job *job, struct cd_sources *sources, const char *where, struct c
 
 /* Add the export's rows of the table, or else note which tables it has. */
 static bool
-take_table(struct cd_arena *arena, const struct cd_export *export, bool named, struct cd_table *table,
-    struct cd_list *others)
+take_table(struct cd_arena *arena, const struct cd_export *export, bool named,
+    struct cd_table *table, struct cd_list *others)
 {
 	const struct cd_json *array = cd_field_at(arena, export->tables, table->name);
 

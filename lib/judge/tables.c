@@ -35,8 +35,8 @@ run_length(const struct keyed_rows *rows, size_t start, const char *key)
 }
 
 static bool
-require_field(struct cd_job *job, const struct cd_rule *rule, const struct cd_table *table,
-    const char *field)
+require_field(
+    struct cd_job *job, const struct cd_rule *rule, const struct cd_table *table, const char *field)
 {
 	struct cd_list names = { 0 };
 
@@ -77,9 +77,9 @@ key_rows(struct cd_job *job, const struct cd_rule *rule, const struct cd_table *
 			cd_buf_putc(&key, ',');
 		}
 		if (!*field)
-			rows->items[rows->count++] = (struct keyed){
-				cd_strdup(job->arena, cd_buf_str(&key)), table->rows[i], i
-			};
+			rows->items[rows->count++] =
+			    (struct keyed){ cd_strdup(job->arena, cd_buf_str(&key)), table->rows[i],
+				    i };
 	}
 	cd_arena_free(&scratch);
 	qsort(rows->items, rows->count, sizeof *rows->items, by_key);
@@ -220,17 +220,20 @@ compare_counts(struct cd_rule *rule, const struct keyed_rows *want, const struct
 		if (held < wanted && (exact || !held))
 			*CD_PUSH(rule->arena, missing.items, missing.count) = want->items[w];
 		if (held > wanted && (exact || wanted))
-			*CD_PUSH(rule->arena, surplus.items, surplus.count) = have->items[h + wanted];
+			*CD_PUSH(rule->arena, surplus.items, surplus.count) =
+			    have->items[h + wanted];
 		w += wanted;
 		h += held;
 	}
 	if (missing.count)
 		report(rule, missing.items, missing.count,
-		    cd_format(rule->arena, "missing %zu of %zu expected %s values (table has %zu rows)",
-		        missing.count, values, rule->on, table_rows));
+		    cd_format(rule->arena,
+		        "missing %zu of %zu expected %s values (table has %zu rows)", missing.count,
+		        values, rule->on, table_rows));
 	if (surplus.count)
 		report(rule, surplus.items, surplus.count,
-		    cd_format(rule->arena, "%zu %s values are in more rows than expected (table has %zu rows)",
+		    cd_format(rule->arena,
+		        "%zu %s values are in more rows than expected (table has %zu rows)",
 		        surplus.count, rule->on, table_rows));
 }
 
@@ -242,7 +245,8 @@ judge_count(struct cd_job *job, struct cd_rule *rule, struct cd_sources *sources
 	struct keyed_rows want, have;
 
 	if (!fields.count)
-		return cd_fail(job, CD_E_INPUT, NULL, "%s: %s: \"on\" is empty", rule->file, rule->text);
+		return cd_fail(
+		    job, CD_E_INPUT, NULL, "%s: %s: \"on\" is empty", rule->file, rule->text);
 	for (size_t i = 0; i < fields.count; i++)
 		fields.items[i] = cd_trim(job->arena, fields.items[i]);
 	if (!cd_sources_table(job, sources, rule->table, &table) ||

@@ -199,10 +199,12 @@ read_lines(struct reading *reading, uint64_t base)
 static bool
 open_spool(struct cd_job *job, int *fd)
 {
-	char *path = cd_fmt(job, "%s/cd-judge.XXXXXX", cd_env("TMPDIR") ? cd_env("TMPDIR") : "/tmp");
+	char *path =
+	    cd_fmt(job, "%s/cd-judge.XXXXXX", cd_env("TMPDIR") ? cd_env("TMPDIR") : "/tmp");
 
 	*fd = mkstemp(path);
-	return (*fd >= 0 && !unlink(path)) || cd_fail_errno(job, CD_E_SYSTEM, "cannot make %s", path);
+	return (*fd >= 0 && !unlink(path)) ||
+	    cd_fail_errno(job, CD_E_SYSTEM, "cannot make %s", path);
 }
 
 /* Lines are read again by their place, so what comes through a pipe is kept in a file. */
@@ -221,7 +223,8 @@ make_seekable(struct cd_job *job, int *fd)
 	char *chunk = cd_alloc(job->arena, CHUNK);
 	bool ok = true;
 	for (size_t got = 1; ok && got;)
-		ok = cd_read_some(job, *fd, chunk, CHUNK, &got) && cd_write_all(job, spool, chunk, got);
+		ok = cd_read_some(job, *fd, chunk, CHUNK, &got) &&
+		    cd_write_all(job, spool, chunk, got);
 	cd_close(fd);
 	*fd = spool;
 	lseek(spool, 0, SEEK_SET);

@@ -9,8 +9,8 @@ struct cd_sender {
 	struct cd_span name;
 	int64_t last_write; /* when its newest write began */
 	uint64_t last_write_place;
-	int64_t last_read;    /* when its newest answered read began */
-	int64_t drained;      /* when it showed that it had nothing left to send */
+	int64_t last_read;     /* when its newest answered read began */
+	int64_t drained;       /* when it showed that it had nothing left to send */
 	int64_t (*gave_up)[2]; /* from when to when it did work that it reported as failed */
 	size_t gave_up_count;
 };

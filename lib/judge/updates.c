@@ -83,8 +83,9 @@ file(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request
 
 	if (versioned || request->method == CD_DELETE || request->method == CD_PUT) {
 		/* A POST to a collection names its record in the body. */
-		const struct cd_json *id =
-		    request->method == CD_POST ? cd_member_with_role(request->body, CD_ROLE_ID) : NULL;
+		const struct cd_json *id = request->method == CD_POST
+		    ? cd_member_with_role(request->body, CD_ROLE_ID)
+		    : NULL;
 
 		CD_FILE_UNDER(filing, BY_VERSION, versioned ? CD_FILED_NOTABLE : CD_FILED_PLAIN,
 		    resource, cd_span_of(id ? cd_canonical(arena, id) : ""));
@@ -109,7 +110,9 @@ static int
 by_version(const void *left, const void *right)
 {
 	const struct based *a = left, *b = right;
-	int order = a->life == b->life ? strcmp(a->spelling, b->spelling) : a->life < b->life ? -1 : 1;
+	int order = a->life == b->life ? strcmp(a->spelling, b->spelling)
+	    : a->life < b->life        ? -1
+	                               : 1;
 
 	if (order || a->position == b->position)
 		return order ? order : a->restores - b->restores;
@@ -128,8 +131,8 @@ list_versions(const struct cd_rule *rule, const struct cd_group *group, struct b
 		const struct cd_json *etag = cd_json_get(request->answer_headers, "etag");
 
 		if (base)
-			list[count++] =
-			    (struct based){ request, base, cd_canonical(group->arena, base), life, i };
+			list[count++] = (struct based){ request, base,
+				cd_canonical(group->arena, base), life, i };
 		if (etag)
 			list[count++] = (struct based){ request, etag,
 				cd_canonical(group->arena, etag), life, i, true };
@@ -166,8 +169,7 @@ judge_version(struct cd_rule *rule, struct cd_arena *arena, const struct based *
 		cd_report_requests(rule, shown, NULL,
 		    "lost update: %zu different writes to %.*s all based on %s=%.*s got 2xx; all but one were overwritten",
 		    writes, CD_SPAN(cd_route(list->request)),
-		    rule->args.count > 1 ? rule->args.items[1]
-		                         : cd_json_key(arena, list->version),
+		    rule->args.count > 1 ? rule->args.items[1] : cd_json_key(arena, list->version),
 		    (int)list->version->raw_len, list->version->raw);
 }
 
@@ -232,8 +234,8 @@ judge_blind_write(struct cd_rule *rule, const struct cd_group *group, size_t ind
 		if (field) {
 			cd_report_requests(rule, CD_SHOWN(read, other, write), NULL,
 			    "lost update: %.*s read %.*s, %.*s then changed its \"%.*s\", and the first wrote over that with no version or If-Match",
-			    CD_SPAN(write->device), CD_SPAN(cd_route(write)), CD_SPAN(other->device),
-			    (int)field->key_len, field->key);
+			    CD_SPAN(write->device), CD_SPAN(cd_route(write)),
+			    CD_SPAN(other->device), (int)field->key_len, field->key);
 			return;
 		}
 	}

@@ -42,7 +42,8 @@ bool
 cd_span_contains(struct cd_span span, struct cd_span part)
 {
 	for (size_t i = 0; i + part.len <= span.len; i++)
-		if (!part.len || (span.at[i] == *part.at && !memcmp(span.at + i, part.at, part.len)))
+		if (!part.len ||
+		    (span.at[i] == *part.at && !memcmp(span.at + i, part.at, part.len)))
 			return true;
 	return false;
 }
@@ -183,7 +184,8 @@ put_canonical(struct cd_buf *out, const struct cd_json *value)
 	} else if (value->kind < CD_JSON_ARRAY) {
 		cd_buf_add(out, value->raw, value->raw_len);
 	} else {
-		const struct cd_json **items = CD_NEW(out->arena, const struct cd_json *, value->count);
+		const struct cd_json **items =
+		    CD_NEW(out->arena, const struct cd_json *, value->count);
 		size_t count = 0;
 
 		CD_JSON_EACH (item, value)
@@ -223,7 +225,8 @@ cd_fingerprint(struct cd_arena *arena, const struct cd_json *value, unsigned ign
 		if (!item->key)
 			hash = mix(hash, cd_fingerprint(arena, item, ignored));
 		else if (!(cd_member_role(item) & ignored)) /* a sum, since order does not count */
-			hash += mix(cd_span_hash(name_of(item)), cd_fingerprint(arena, item, ignored));
+			hash +=
+			    mix(cd_span_hash(name_of(item)), cd_fingerprint(arena, item, ignored));
 	}
 	return mix(hash, 0);
 }
@@ -232,7 +235,8 @@ bool
 cd_same_value(struct cd_arena *arena, const struct cd_json *a, const struct cd_json *b)
 {
 	return a && b &&
-	    cd_fingerprint(arena, a, CD_ROLE_VOLATILE) == cd_fingerprint(arena, b, CD_ROLE_VOLATILE);
+	    cd_fingerprint(arena, a, CD_ROLE_VOLATILE) ==
+	    cd_fingerprint(arena, b, CD_ROLE_VOLATILE);
 }
 
 const struct cd_json *

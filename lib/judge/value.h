@@ -23,7 +23,8 @@ uint64_t cd_span_hash(struct cd_span span);
 /* What a member's name says that it holds. Case, '_' and '-' do not count. */
 enum cd_role {
 	CD_ROLE_DATA = 1,
-	CD_ROLE_VOLATILE = 2, /* a clock, a nonce or a trace: differs between two tries of a write */
+	CD_ROLE_VOLATILE =
+	    2, /* a clock, a nonce or a trace: differs between two tries of a write */
 	CD_ROLE_VERSION = 4,
 	CD_ROLE_ID = 8,
 	CD_ROLE_AUTHOR = 16,

@@ -26,9 +26,9 @@ publish(struct cd_player *player, const char *name, const char *text)
 {
 	struct cd_trial *trial = player->trial;
 
-	*CD_PUSH(trial->arena, trial->values, trial->value_count) = (struct cd_value){
-		cd_strdup(trial->arena, name), cd_strdup(trial->arena, text), player->round, player
-	};
+	*CD_PUSH(trial->arena, trial->values, trial->value_count) =
+	    (struct cd_value){ cd_strdup(trial->arena, name), cd_strdup(trial->arena, text),
+		    player->round, player };
 	cd_lanes_notify();
 }
 
@@ -47,8 +47,7 @@ proxied_url(const struct cd_player *player, struct cd_arena *arena)
 	const char *url = player->trial->rig->server.url;
 	const char *path = url ? strchr(strstr(url, "://") + 3, '/') : NULL;
 
-	return url ? cd_format(arena, "%s%s", proxy_origin(player, arena), path ? path : "")
-	           : NULL;
+	return url ? cd_format(arena, "%s%s", proxy_origin(player, arena), path ? path : "") : NULL;
 }
 
 static const char *
@@ -109,7 +108,8 @@ tool_command(struct cd_player *player, const struct cd_scenario_action *action)
 	    CD_LIST(action->tool, "--timeout", cd_fmt(job, "%g", (double)action->timeout / 1000)));
 	if (action->kind == CD_ACTION_FLOW) {
 		add_expanded(player, &argv, "-e",
-		    CD_LIST("CREW_SERIAL={serial}", "CREW_DEVICE={device}", "CREW_ITER={iter}"), false);
+		    CD_LIST("CREW_SERIAL={serial}", "CREW_DEVICE={device}", "CREW_ITER={iter}"),
+		    false);
 		add_expanded(player, &argv, "-e", action->env.items, false);
 		cd_list_add_all(job->arena, &argv, CD_LIST("--", action->command.words.items[0]));
 		return argv.items;
@@ -123,7 +123,8 @@ tool_command(struct cd_player *player, const struct cd_scenario_action *action)
 static const char *
 find_adb(struct cd_arena *arena)
 {
-	const char *sdk = cd_env("ANDROID_HOME") ? cd_env("ANDROID_HOME") : cd_env("ANDROID_SDK_ROOT");
+	const char *sdk =
+	    cd_env("ANDROID_HOME") ? cd_env("ANDROID_HOME") : cd_env("ANDROID_SDK_ROOT");
 	const char *own = sdk ? cd_format(arena, "%s/platform-tools/adb", sdk) : NULL;
 
 	return own && cd_file_exists(own) ? own : "adb";
@@ -137,7 +138,8 @@ run_on_host(struct cd_player *player, const struct cd_scenario_action *action, s
 	struct cd_list argv = { 0 }, env = { 0 };
 
 	if (action->kind == CD_ACTION_ADB) {
-		cd_list_add_all(job->arena, &argv, CD_LIST(find_adb(job->arena), "-s", player->seat->name));
+		cd_list_add_all(
+		    job->arena, &argv, CD_LIST(find_adb(job->arena), "-s", player->seat->name));
 	} else {
 		add_expanded(player, &env, NULL,
 		    CD_LIST("CD_CLIENT={device}", "CD_ROUND={iter}", "CD_DIR={dir}"), false);
@@ -166,7 +168,8 @@ may_be_helped(const struct cd_player *player)
 	for (size_t i = 0; i < player->trial->plan->devices; i++) {
 		const struct cd_player *other = &player->trial->players[i];
 
-		if (other != player && !other->acted && (!other->awaited || find_value(other, other->awaited)))
+		if (other != player && !other->acted &&
+		    (!other->awaited || find_value(other, other->awaited)))
 			return true;
 	}
 	return false;
@@ -217,12 +220,14 @@ produced(struct cd_arena *arena, const struct cd_scenario_action *action, const 
 	struct cd_list lines = cd_split(arena, ran->text.data, "\r\n");
 
 	if (value)
-		return value->kind == CD_JSON_STRING ? cd_json_string(arena, value)
-		                                     : cd_strndup(arena, value->raw, value->raw_len);
+		return value->kind == CD_JSON_STRING
+		    ? cd_json_string(arena, value)
+		    : cd_strndup(arena, value->raw, value->raw_len);
 	return lines.count ? cd_trim(arena, lines.items[lines.count - 1]) : NULL;
 }
 
-/* `am` exits with 0 after most errors. Its first line repeats the intent, which may say anything. */
+/* `am` exits with 0 after most errors. Its first line repeats the intent, which may say anything.
+ */
 static const char *
 intent_error(struct cd_arena *arena, const char *output)
 {
@@ -234,7 +239,9 @@ intent_error(struct cd_arena *arena, const char *output)
 		if (cd_after(line, "Error") ||
 		    (strstr(line, "Exception") && !cd_after(line, "Starting: ") &&
 		        !cd_after(line, "Activity: ")))
-			return i + 1 < lines.count && cd_after(line, "Error type") ? lines.items[i + 1] : line;
+			return i + 1 < lines.count && cd_after(line, "Error type")
+			    ? lines.items[i + 1]
+			    : line;
 	}
 	return NULL;
 }
@@ -272,7 +279,8 @@ cd_player_act(struct cd_player *player, const struct cd_scenario_action *action,
 	                   : run_on_host(player, action, &ran)))
 		return false;
 	for (size_t i = 0; action->kind == CD_ACTION_FLOW && i < ran.count; i++)
-		if (cd_index_of(CD_LIST("step", "failure"), cd_json_get_string(arena, ran.records[i], "type")) >= 0)
+		if (cd_index_of(CD_LIST("step", "failure"),
+		        cd_json_get_string(arena, ran.records[i], "type")) >= 0)
 			cd_rig_relay(rig, ran.records[i], NULL);
 
 	const char *value = action->save ? produced(arena, action, &ran) : NULL;

@@ -47,7 +47,8 @@ cd_words_read(struct cd_job *job, const struct cd_doc *doc, const struct cd_json
 		return true;
 	out->script = value->kind == CD_JSON_STRING;
 
-	bool sound = out->script ? value->raw_len > 2 : value->kind == CD_JSON_ARRAY && value->count;
+	bool sound =
+	    out->script ? value->raw_len > 2 : value->kind == CD_JSON_ARRAY && value->count;
 	if (sound && out->script)
 		cd_list_add(job->arena, &out->words, word_of(job->arena, value));
 	CD_JSON_EACH (item, value) {
@@ -57,7 +58,8 @@ cd_words_read(struct cd_job *job, const struct cd_doc *doc, const struct cd_json
 		if (sound)
 			cd_list_add(job->arena, &out->words, word);
 	}
-	return sound || cd_doc_fail(job, doc, value, "\"%s\" must be a string or a list of strings", key);
+	return sound ||
+	    cd_doc_fail(job, doc, value, "\"%s\" must be a string or a list of strings", key);
 }
 
 static bool
@@ -89,10 +91,11 @@ read_intent(struct cd_job *job, const struct cd_doc *doc, const struct cd_json *
 			flag = number < INT32_MIN || number > INT32_MAX ? "--el" : "--ei";
 			value = cd_fmt(job, "%lld", (long long)number);
 		} else if (!value || extra->kind == CD_JSON_NUMBER) {
-			return cd_doc_fail(
-			    job, doc, extra, "an extra must be a string, a whole number or a boolean");
+			return cd_doc_fail(job, doc, extra,
+			    "an extra must be a string, a whole number or a boolean");
 		}
-		cd_list_add_all(job->arena, words, CD_LIST(flag, cd_json_key(job->arena, extra), value));
+		cd_list_add_all(
+		    job->arena, words, CD_LIST(flag, cd_json_key(job->arena, extra), value));
 	}
 	return true;
 }
@@ -224,7 +227,9 @@ read_action(struct cd_job *job, const struct cd_scenario *scenario, const struct
 	*action = (struct cd_scenario_action){ kind->kind, kind->name, kind->tool };
 	if (!cd_doc_keys(job, doc, item,
 	        CD_LIST(kind->name, "about", "timeoutSeconds", meets ? "about" : "save",
-	            has_env ? "env" : kind->kind == CD_ACTION_SIGNAL ? "value" : "about")) ||
+	            has_env                              ? "env"
+	                : kind->kind == CD_ACTION_SIGNAL ? "value"
+	                                                 : "about")) ||
 	    !cd_doc_number(job, doc, item, "timeoutSeconds", 0.01, 86400, &seconds) ||
 	    !cd_doc_string(job, doc, item, "save", &action->save))
 		return false;
@@ -241,7 +246,8 @@ cd_actions_read(struct cd_job *job, const struct cd_scenario *scenario,
 	if (!cd_doc_member(job, &scenario->doc, object, key, CD_JSON_ARRAY, &list))
 		return false;
 	CD_JSON_EACH (item, list)
-		if (!read_action(job, scenario, item, CD_PUSH(job->arena, actions->items, actions->count)))
+		if (!read_action(
+		        job, scenario, item, CD_PUSH(job->arena, actions->items, actions->count)))
 			return false;
 	return true;
 }

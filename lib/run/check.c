@@ -48,7 +48,8 @@ check_host_command(struct cd_rig *rig, const struct cd_words *command, const cha
 	if (command->script || strchr(program, '{'))
 		return true;
 	return cd_find_program(job->arena,
-	           strchr(program, '/') ? cd_scenario_path(job->arena, rig->scenario, program) : program) ||
+	           strchr(program, '/') ? cd_scenario_path(job->arena, rig->scenario, program)
+	                                : program) ||
 	    cd_fail(job, CD_E_INPUT, NULL, "%s: there is no program %s", what, program);
 }
 
@@ -81,8 +82,9 @@ is_given(const struct cd_scenario *scenario, const char *name)
 
 		for (const struct cd_scenario_action *action = actions->items;
 		     action && action < actions->items + actions->count; action++)
-			if (cd_equal(action->kind == CD_ACTION_SIGNAL ? action->command.words.items[0]
-			                                              : action->save,
+			if (cd_equal(action->kind == CD_ACTION_SIGNAL
+			            ? action->command.words.items[0]
+			            : action->save,
 			        name))
 				return true;
 	}
@@ -116,8 +118,8 @@ check_roles(struct cd_rig *rig)
 		const struct cd_role *role = &rig->scenario->roles[i];
 
 		if (!check_actions(rig, &role->setup, &command) ||
-		    !check_actions(rig, &role->actions, &command) || !check_awaits(rig, &role->setup) ||
-		    !check_awaits(rig, &role->actions))
+		    !check_actions(rig, &role->actions, &command) ||
+		    !check_awaits(rig, &role->setup) || !check_awaits(rig, &role->actions))
 			return false;
 	}
 	return command.count == bare || ask(rig, command.items, &ran);
@@ -142,7 +144,8 @@ check_faults(struct cd_rig *rig)
 
 	/* The proxy is the judge of its own faults; it ends at once, since stdin is empty. */
 	const char *path = cd_fmt(job, "%s/faults.json", rig->scratch);
-	const char *text = cd_fmt(job, "{\"faults\":%s}", cd_faults_for_proxy(job->arena, scenario, scenario->faults));
+	const char *text = cd_fmt(
+	    job, "{\"faults\":%s}", cd_faults_for_proxy(job->arena, scenario, scenario->faults));
 	return cd_file_write(job, path, text, strlen(text), 0600) &&
 	    (ask(rig,
 	         CD_LIST("cd-proxy", "--target", "http://127.0.0.1:1", "--port", "0", "--control",
@@ -175,7 +178,8 @@ cd_rig_check(struct cd_rig *rig)
 	struct cd_ran ran;
 
 	if (scenario->clients && cd_given("serial"))
-		return cd_fail(job, CD_E_USAGE, NULL, "clients run in place of phones, so -s has no use");
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "clients run in place of phones, so -s has no use");
 	if (!scenario->server.target && (rig->options->hunting || rig->options->lose_acks > 0))
 		return cd_fail(job, CD_E_USAGE, NULL, "faults need a server: give --server");
 	cd_list_add(job->arena, &judge, "--check");

@@ -52,12 +52,15 @@ cd_player_network(struct cd_lane *lane)
 	const struct cd_scenario *scenario = rig->scenario;
 	const struct cd_list *states = &scenario->network.states;
 	size_t index = player->seat->index;
-	struct cd_random random = { (uint32_t)(rig->options->seed * 104729 + (int64_t)index * 15485863) };
+	struct cd_random random = { (
+	    uint32_t)(rig->options->seed * 104729 + (int64_t)index * 15485863) };
 
 	for (size_t turn = 0; !rig->options->dry_run || turn < states->count; turn++)
-		if (!stay(player, &random, scenario->network.online) || player->acted || player->lost ||
+		if (!stay(player, &random, scenario->network.online) || player->acted ||
+		    player->lost ||
 		    !switch_network(player, states->items[(index + turn) % states->count]) ||
-		    !stay(player, &random, scenario->network.bad) || !switch_network(player, "online"))
+		    !stay(player, &random, scenario->network.bad) ||
+		    !switch_network(player, "online"))
 			return;
 }
 
@@ -78,10 +81,13 @@ reshape(struct cd_player *player, bool by_folding, struct cd_ran *ran)
 	if (by_folding) {
 		if (!cd_player_tool(player, lane, CD_LIST("cd-fold", "closed"), CD_FOREVER, ran))
 			return false;
-		if (!ran->status && cd_json_true(cd_json_get(cd_ran_record(ran, "posture"), "changed")))
-			return cd_player_tool(player, lane, CD_LIST("cd-fold", "open"), CD_FOREVER, ran);
+		if (!ran->status &&
+		    cd_json_true(cd_json_get(cd_ran_record(ran, "posture"), "changed")))
+			return cd_player_tool(
+			    player, lane, CD_LIST("cd-fold", "open"), CD_FOREVER, ran);
 		if (!ran->status)
-			return do_and_undo(player, CD_LIST("cd-fold", "open"), CD_LIST("cd-fold", "closed"), ran);
+			return do_and_undo(
+			    player, CD_LIST("cd-fold", "open"), CD_LIST("cd-fold", "closed"), ran);
 	}
 	return do_and_undo(
 	    player, CD_LIST("cd-env", "rotate", "1"), CD_LIST("cd-env", "rotate", "0"), ran);
@@ -98,7 +104,9 @@ react(struct cd_player *player)
 
 	if (!(player->reaction == CD_REACT_RESTART
 	            ? cd_player_tool(player, lane,
-	                  CD_LIST("cd-launch", trial->rig->scenario->package, "--restart", "--no-screen"), CD_FOREVER, &ran)
+	                  CD_LIST("cd-launch", trial->rig->scenario->package, "--restart",
+	                      "--no-screen"),
+	                  CD_FOREVER, &ran)
 	            : reshape(player, player->reaction == CD_REACT_FOLD, &ran)))
 		return false;
 
@@ -107,8 +115,8 @@ react(struct cd_player *player)
 	    CD_STR("t", cd_time_text(&lane->arena, began)), CD_STR("device", player->seat->name),
 	    CD_STR("do", name), CD_INT("ms", cd_wall_now() - began), CD_STR("error", failure));
 	if (failure && !player->lost)
-		cd_trial_find(trial, "interruption", NULL, "cd-doctor", "%s: the %s did not work: %s",
-		    player->seat->name, name, failure);
+		cd_trial_find(trial, "interruption", NULL, "cd-doctor",
+		    "%s: the %s did not work: %s", player->seat->name, name, failure);
 	return true;
 }
 

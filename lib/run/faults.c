@@ -51,7 +51,8 @@ cd_faults_for_proxy(
 				cd_json_members(&out,
 				    CD_FIELDS(CD_STR(key,
 				        cd_absolute_path(arena,
-				            cd_scenario_path(arena, scenario, cd_json_string(arena, member))))));
+				            cd_scenario_path(
+				                arena, scenario, cd_json_string(arena, member))))));
 			else if (!cd_equal(key, "then"))
 				cd_json_members(&out, CD_FIELDS(CD_VALUE(key, member)));
 		}

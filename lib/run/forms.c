@@ -39,7 +39,8 @@ from_command(struct cd_job *job, const struct cd_run_options *options, struct cd
 		    "--clients takes a command, and no app or flow");
 	add_action(&action, CD_FIELDS(CD_STRS("exec", argv.items)));
 	return parse_written(job, doc,
-	    CD_FIELDS(CD_STR("name", cd_basename(argv.items[0])), CD_INT("clients", options->clients),
+	    CD_FIELDS(CD_STR("name", cd_basename(argv.items[0])),
+	        CD_INT("clients", options->clients),
 	        CD_INT("repeat", options->repeat ? options->repeat : 1),
 	        CD_OBJ("server", CD_STR("target", options->server)),
 	        CD_RAW("actions", cd_fmt(job, "[%s]", action.data))));
@@ -68,8 +69,15 @@ cd_scenario_from_options(
 	return parse_written(job, doc,
 	    CD_FIELDS(CD_STR("name", options->apk ? cd_basename(options->apk) : options->package),
 	        CD_OBJ("app", CD_STR("apk", options->apk), CD_STR("package", options->package)),
-	        CD_OBJ("devices", CD_INT("count", options->count ? options->count : hunts ? 2 : 3)),
-	        CD_INT("repeat", options->repeat ? options->repeat : hunts ? 2 : 5),
+	        CD_OBJ("devices",
+	            CD_INT("count",
+	                options->count ? options->count
+	                    : hunts    ? 2
+	                               : 3)),
+	        CD_INT("repeat",
+	            options->repeat ? options->repeat
+	                : hunts     ? 2
+	                            : 5),
 	        CD_RAW("delayMs", hunts ? "[0,0]" : "[1000,4000]"),
 	        CD_IF(!hunts && !options->no_network, CD_RAW("network", usual_network)),
 	        CD_OBJ("server", CD_STR("target", options->server)),
@@ -96,14 +104,15 @@ sample_intents(struct cd_job *job, const struct cd_field *first, const struct cd
 bool
 cd_scenario_from_probe(struct cd_job *job, const struct cd_run_options *options, struct cd_doc *doc)
 {
-	const char *const *keys = CD_LIST("about", "preset", "name", "repeat", "delayMs", "photoBytes",
-	    "records", "network", "drainTimeoutS", "rules");
+	const char *const *keys = CD_LIST("about", "preset", "name", "repeat", "delayMs",
+	    "photoBytes", "records", "network", "drainTimeoutS", "rules");
 	const struct cd_json *root = doc->root;
 	struct cd_list records = { 0 };
 	int64_t bytes = 0;
 
 	if (!cd_json_equals(cd_json_get(root, "preset"), "probe"))
-		return cd_doc_fail(job, doc, cd_json_get(root, "preset"), "the only preset is \"probe\"");
+		return cd_doc_fail(
+		    job, doc, cd_json_get(root, "preset"), "the only preset is \"probe\"");
 	if (!cd_doc_keys(job, doc, root, keys) || !cd_doc_require(job, doc, root, keys + 1) ||
 	    !cd_doc_int(job, doc, root, "photoBytes", 1, 32 * CD_MIB, &bytes) ||
 	    !cd_doc_strings(job, doc, root, "records", &records))
@@ -111,7 +120,8 @@ cd_scenario_from_probe(struct cd_job *job, const struct cd_run_options *options,
 	if (!records.count)
 		return cd_doc_fail(job, doc, root, "\"records\" must name at least one record");
 
-	const char *port = options->server_port ? cd_fmt(job, "%d", (int)options->server_port) : "{port}";
+	const char *port =
+	    options->server_port ? cd_fmt(job, "%d", (int)options->server_port) : "{port}";
 	doc->path = cd_fmt(job, "%s (its preset written out)", doc->path);
 	return parse_written(job, doc,
 	    CD_FIELDS(CD_VALUE("name", cd_json_get(root, "name")),
@@ -122,14 +132,19 @@ cd_scenario_from_probe(struct cd_job *job, const struct cd_run_options *options,
 	        CD_OBJ("server", CD_STR("target", cd_fmt(job, "http://127.0.0.1:%s", port)),
 	            CD_IF(!options->server_port,
 	                CD_STRS("start", CD_LIST("cd-sample-server", "--port", port)))),
-	        CD_RAW("setup", sample_intents(job, CD_FIELDS(CD_STR("client", "phone-{device}")), NULL)),
+	        CD_RAW("setup",
+	            sample_intents(job, CD_FIELDS(CD_STR("client", "phone-{device}")), NULL)),
 	        CD_RAW("actions",
 	            sample_intents(job,
-	                CD_FIELDS(CD_STR("do", "photo"), CD_STR("bytes", cd_fmt(job, "%d", (int)bytes))),
-	                CD_FIELDS(CD_STR("do", "edit"), CD_STR("text", "phone {device}, round {iter}"),
+	                CD_FIELDS(
+	                    CD_STR("do", "photo"), CD_STR("bytes", cd_fmt(job, "%d", (int)bytes))),
+	                CD_FIELDS(CD_STR("do", "edit"),
+	                    CD_STR("text", "phone {device}, round {iter}"),
 	                    CD_STR("record",
-	                        cd_fmt(job, "{pick:%s}", cd_join(job->arena, records.items, "|")))))),
+	                        cd_fmt(
+	                            job, "{pick:%s}", cd_join(job->arena, records.items, "|")))))),
 	        CD_OBJ("drain", CD_STR("waitText", "All synced"),
 	            CD_VALUE("timeoutSeconds", cd_json_get(root, "drainTimeoutS"))),
-	        CD_VALUE("rules", cd_json_get(root, "rules")), CD_STR("source", "{server}/export")));
+	        CD_VALUE("rules", cd_json_get(root, "rules")),
+	        CD_STR("source", "{server}/export")));
 }

@@ -10,9 +10,9 @@
 enum { MAX_SHARDS = 1000, SURE_WITHOUT_FAULTS = 3 };
 
 struct search {
-	int64_t shard, shards; /* from 1 */
+	int64_t shard, shards;                                       /* from 1 */
 	size_t tried[CD_MAX_PROBES + 1], planned[CD_MAX_PROBES + 1]; /* by the number of faults */
-	size_t missed;         /* trials in which no fault met its request */
+	size_t missed; /* trials in which no fault met its request */
 	int64_t rounds_to_violation;
 	bool sure; /* the violation is worth shrinking as it is */
 };
@@ -25,7 +25,8 @@ read_shard(struct cd_job *job, const char *text, struct search *search)
 	return (parts.count == 2 && cd_parse_int(parts.items[0], &search->shard) &&
 	           cd_parse_int(parts.items[1], &search->shards) && search->shard >= 1 &&
 	           search->shard <= search->shards && search->shards <= MAX_SHARDS) ||
-	    cd_fail(job, CD_E_USAGE, NULL, "--shard takes I/N, with I from 1 to N, not \"%s\"", text);
+	    cd_fail(
+	        job, CD_E_USAGE, NULL, "--shard takes I/N, with I from 1 to N, not \"%s\"", text);
 }
 
 static const char *
@@ -141,7 +142,8 @@ show_best(struct cd_hunter *hunter, const struct search *search)
 
 		cd_rig_relay(rig, record, cd_verdict_text(rig->arena, record));
 	}
-	if (cd_trial_verdict(result) == CD_VERDICT_OK && (search->shards == 1 || search->planned[1]) &&
+	if (cd_trial_verdict(result) == CD_VERDICT_OK &&
+	    (search->shards == 1 || search->planned[1]) &&
 	    search->tried[1] + search->tried[2] == search->missed)
 		cd_run_doubt(rig, result, "no fault met a request, so nothing was tested",
 		    "see that the actions write to the server, and do so alike in each run");
@@ -205,10 +207,15 @@ conclude(struct cd_hunter *hunter, const struct search *search)
 	                CD_INT("afterRounds", search->rounds_to_violation),
 	                CD_INT("devices", hunter->best.attempt.devices),
 	                CD_INT("rounds", hunter->best.attempt.rounds),
-	                CD_VALUE("faults", found ? schedule.plan.faults : NULL), CD_INT("hits", hits),
-	                CD_INT("replays", replays), CD_STR("schedule", path))),
-	        CD_STR("summary", found ? describe_find(hunter, hits, replays) : describe_coverage(hunter, search)),
-	        CD_IF(found, CD_STR("replay", cd_quote_argv(job->arena, CD_LIST("cd-run", "--replay", path)))),
+	                CD_VALUE("faults", found ? schedule.plan.faults : NULL),
+	                CD_INT("hits", hits), CD_INT("replays", replays),
+	                CD_STR("schedule", path))),
+	        CD_STR("summary",
+	            found ? describe_find(hunter, hits, replays)
+	                  : describe_coverage(hunter, search)),
+	        CD_IF(found,
+	            CD_STR(
+	                "replay", cd_quote_argv(job->arena, CD_LIST("cd-run", "--replay", path)))),
 	        CD_STR("report", files.report)),
 	    files);
 }
@@ -222,9 +229,11 @@ check(struct cd_job *job, const struct cd_run_options *options, const struct cd_
 		return cd_fail(job, CD_E_USAGE, "add --reset COMMAND",
 		    "the export would still hold the earlier trials' rows: say how to empty the server");
 	if (!resets)
-		cd_progress(job, "there is no --reset, so each trial meets the data of those before it");
+		cd_progress(
+		    job, "there is no --reset, so each trial meets the data of those before it");
 	return cd_make_dirs(job, options->out, 0777) &&
-	    (!access(options->out, W_OK) || cd_fail_errno(job, CD_E_INPUT, "cannot write in %s", options->out));
+	    (!access(options->out, W_OK) ||
+	        cd_fail_errno(job, CD_E_INPUT, "cannot write in %s", options->out));
 }
 
 bool

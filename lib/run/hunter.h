@@ -24,7 +24,7 @@ struct cd_hunter {
 	size_t trials;
 	int64_t rounds_run;
 	bool pictured; /* the best trial has its screenshots */
-	bool lost; /* a device is gone, which ends the hunt */
+	bool lost;     /* a device is gone, which ends the hunt */
 };
 
 /* Run a trial into hunter->last. `phase` is clean, search, shrink or confirm. */
@@ -40,6 +40,7 @@ bool cd_depends_on_size(const char *rule);
 bool cd_hunter_repeats(
     struct cd_hunter *hunter, const struct cd_attempt *attempt, int times, bool *always);
 /* Shrink hunter->best, replay it, and say how often it must be run to show the violation. */
-bool cd_hunter_shrink(struct cd_hunter *hunter, struct cd_schedule *schedule, int *hits, int *replays);
+bool cd_hunter_shrink(
+    struct cd_hunter *hunter, struct cd_schedule *schedule, int *hits, int *replays);
 
 #endif

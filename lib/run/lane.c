@@ -77,7 +77,8 @@ cd_lane_start(
 	pthread_attr_destroy(&attributes);
 	if (error)
 		discharge(lane);
-	return !error || cd_fail(job, CD_E_SYSTEM, NULL, "cannot start a thread: %s", strerror(error));
+	return !error ||
+	    cd_fail(job, CD_E_SYSTEM, NULL, "cannot start a thread: %s", strerror(error));
 }
 
 void
@@ -92,8 +93,8 @@ cd_lane_join(struct cd_job *job, struct cd_lane *lane)
 	pthread_mutex_lock(&turn);
 	if (left->code.name && !job->outcome->code.name && !lane->cancelled)
 		cd_set_error(job,
-		    CD_CODE(cd_strdup(job->arena, left->code.name), left->code.status), left->hint, "%s",
-		    left->message);
+		    CD_CODE(cd_strdup(job->arena, left->code.name), left->code.status), left->hint,
+		    "%s", left->message);
 	discharge(lane);
 }
 
@@ -180,8 +181,8 @@ keep_line(struct cd_arena *arena, enum cd_program program, struct cd_ran *ran, s
 
 /* Read until the child has ended. What it left running may hold the pipe open for longer. */
 static bool
-follow(struct cd_lane *lane, enum cd_program program, struct cd_child *child, struct cd_lines *lines,
-    int64_t until, struct cd_ran *ran)
+follow(struct cd_lane *lane, enum cd_program program, struct cd_child *child,
+    struct cd_lines *lines, int64_t until, struct cd_ran *ran)
 {
 	for (int64_t nap = 1; !ran->timed_out;) {
 		bool ended = cd_child_ended(child), readable;
@@ -190,7 +191,11 @@ follow(struct cd_lane *lane, enum cd_program program, struct cd_child *child, st
 		if (ended && lines->ended)
 			break;
 		if (!cd_lane_wait(lane, lines->ended ? -1 : lines->fd,
-		        cd_now() + (ended ? 0 : lines->ended ? nap : EXIT_POLL_MS), &readable) ||
+		        cd_now() +
+		            (ended                 ? 0
+		                    : lines->ended ? nap
+		                                   : EXIT_POLL_MS),
+		        &readable) ||
 		    (readable && !cd_lines_fill(&lane->job, lines)))
 			return false;
 		while (cd_lines_take(lines, &line))
@@ -205,8 +210,8 @@ follow(struct cd_lane *lane, enum cd_program program, struct cd_child *child, st
 
 /* Tell it to stop, and hear it out: it may yet name something that it has started. */
 static void
-wind_up(struct cd_lane *lane, enum cd_program program, struct cd_child *child, struct cd_lines *lines,
-    struct cd_ran *ran)
+wind_up(struct cd_lane *lane, enum cd_program program, struct cd_child *child,
+    struct cd_lines *lines, struct cd_ran *ran)
 {
 	struct cd_job job = lane->job;
 	int64_t grace = program == CD_OUR_TOOL ? TOOL_GRACE_MS : HOST_GRACE_MS;

@@ -52,8 +52,8 @@ enum cd_program { CD_OUR_TOOL, CD_HOST_PROGRAM };
 
 /* Run a program for at most `ms`, with argv[0] sought among our own if it is one. Only a program
  * that cannot be started, a signal or a cancellation is a failure; *ran is filled in even then. */
-bool cd_lane_run(struct cd_lane *lane, enum cd_program program, struct cd_command command, int64_t ms,
-    struct cd_ran *ran);
+bool cd_lane_run(struct cd_lane *lane, enum cd_program program, struct cd_command command,
+    int64_t ms, struct cd_ran *ran);
 /* The last record of that type, or NULL. */
 const struct cd_json *cd_ran_record(const struct cd_ran *ran, const char *type);
 /* Why it failed, in one line. */

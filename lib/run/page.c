@@ -55,19 +55,24 @@ put_verdict(struct page *page)
 	const struct cd_entry *run = cd_report_next(report, NULL, "run");
 	const char *name = run ? text(page, run, "name") : "crewdeck";
 
-	cd_markup(page->html, "<title>%s: %s</title></head><body>\n<header class=\"%s\"><h1>%s: %s</h1>",
-	    words[report->verdict], name, cd_verdict_name(report->verdict), words[report->verdict], name);
+	cd_markup(page->html,
+	    "<title>%s: %s</title></head><body>\n<header class=\"%s\"><h1>%s: %s</h1>",
+	    words[report->verdict], name, cd_verdict_name(report->verdict), words[report->verdict],
+	    name);
 	if (report->verdict == CD_VERDICT_INCONCLUSIVE)
 		cd_markup(page->html, "<p>%s</p>", report->reason);
 	if (report->failures)
-		cd_buf_printf(page->html, "<p>%zu failure%s</p>", report->failures, report->failures == 1 ? "" : "s");
+		cd_buf_printf(page->html, "<p>%zu failure%s</p>", report->failures,
+		    report->failures == 1 ? "" : "s");
 	if (report->summaries.count)
-		cd_markup(page->html, "<p>%s</p>", cd_join(report->arena, report->summaries.items, ", "));
+		cd_markup(
+		    page->html, "<p>%s</p>", cd_join(report->arena, report->summaries.items, ", "));
 	CD_REPORT_EACH (verdict, report, "verdict") {
 		if (cd_json_get(verdict->record, "summary"))
 			cd_markup(page->html, "<p>%s</p>", text(page, verdict, "summary"));
 		if (cd_json_get(verdict->record, "replay"))
-			cd_markup(page->html, "<pre class=\"replay\">%s</pre>", text(page, verdict, "replay"));
+			cd_markup(page->html, "<pre class=\"replay\">%s</pre>",
+			    text(page, verdict, "replay"));
 	}
 	cd_buf_puts(page->html, "</header>\n");
 }
@@ -78,8 +83,10 @@ find_request(const struct page *page, const struct cd_entry *finding, const stru
 {
 	int64_t seq = cd_json_get_int(row, "seq", -1);
 
-	for (const struct cd_entry *entry = finding; entry-- > page->report->entries && entry->run == finding->run;)
-		if (cd_equal(entry->type, "request") && cd_json_get_int(entry->record, "seq", 0) == seq)
+	for (const struct cd_entry *entry = finding;
+	     entry-- > page->report->entries && entry->run == finding->run;)
+		if (cd_equal(entry->type, "request") &&
+		    cd_json_get_int(entry->record, "seq", 0) == seq)
 			return entry;
 	return NULL;
 }
@@ -94,7 +101,8 @@ put_link(struct page *page, const struct cd_entry *request)
 	cd_markup(page->html, "%s</a></li>", cd_request_text(page->report->arena, request->record));
 }
 
-/* Whether the row of an export holds the key that a request had, or all that its answer shared with it. */
+/* Whether the row of an export holds the key that a request had, or all that its answer shared with
+ * it. */
 static bool
 wrote_row(const struct cd_json *request, const struct cd_json *row, struct cd_arena *arena)
 {
@@ -104,12 +112,15 @@ wrote_row(const struct cd_json *request, const struct cd_json *row, struct cd_ar
 	if (cd_json_equals(cd_json_get(request, "method"), "GET"))
 		return false;
 	CD_JSON_EACH (member, row) {
-		const struct cd_json *answered =
-		    member->key ? cd_json_get(cd_json_get(request, "resJson"), cd_json_key(arena, member)) : NULL;
+		const struct cd_json *answered = member->key
+		    ? cd_json_get(cd_json_get(request, "resJson"), cd_json_key(arena, member))
+		    : NULL;
 
 		if (key && cd_json_equals(member, key))
 			return true;
-		if (answered && (answered->raw_len != member->raw_len || memcmp(answered->raw, member->raw, member->raw_len)))
+		if (answered &&
+		    (answered->raw_len != member->raw_len ||
+		        memcmp(answered->raw, member->raw, member->raw_len)))
 			return false;
 		shared += answered != NULL;
 	}
@@ -124,7 +135,8 @@ put_table_row(struct page *page, const struct cd_entry *finding, const struct cd
 
 	cd_markup(page->html, "<li>%s<ul>", cd_strndup(&scratch, row->raw, row->raw_len));
 	for (const struct cd_entry *entry = finding; entry-- > page->report->entries &&
-	     entry->run == finding->run && links < 3 && looked++ < 4 * CD_REPORT_SHOWN; cd_arena_reset(&scratch)) {
+	     entry->run == finding->run && links < 3 && looked++ < 4 * CD_REPORT_SHOWN;
+	     cd_arena_reset(&scratch)) {
 		if (cd_equal(entry->type, "request") && wrote_row(entry->record, row, &scratch)) {
 			put_link(page, entry);
 			links++;
@@ -145,8 +157,8 @@ put_findings(struct page *page, const char *type, const char *heading, const cha
 		if (shown > MAX_FINDINGS)
 			continue;
 		cd_markup(page->html, "<article class=\"%s\"><h3>%s%s %s</h3><p>%s</p><ul>", class,
-		    text(page, entry, "rule"), text(page, entry, "code"), text(page, entry, "description"),
-		    text(page, entry, "message"));
+		    text(page, entry, "rule"), text(page, entry, "code"),
+		    text(page, entry, "description"), text(page, entry, "message"));
 		CD_JSON_EACH (row, cd_json_get(entry->record, "rows")) {
 			const struct cd_entry *request = find_request(page, entry, row);
 
@@ -155,11 +167,13 @@ put_findings(struct page *page, const char *type, const char *heading, const cha
 			else if (request)
 				put_link(page, request);
 			else
-				cd_markup(page->html, "<li>%s</li>", cd_request_text(page->report->arena, row));
+				cd_markup(page->html, "<li>%s</li>",
+				    cd_request_text(page->report->arena, row));
 		}
 		cd_buf_puts(page->html, "</ul>");
 		if (cd_json_get(entry->record, "line"))
-			cd_markup(page->html, "<p><code>%s:%s</code></p>", text(page, entry, "file"), text(page, entry, "line"));
+			cd_markup(page->html, "<p><code>%s:%s</code></p>",
+			    text(page, entry, "file"), text(page, entry, "line"));
 		if (cd_json_get(entry->record, "outline"))
 			cd_markup(page->html, "<pre>%s</pre>", text(page, entry, "outline"));
 		if (cd_json_get(entry->record, "hint"))
@@ -167,7 +181,8 @@ put_findings(struct page *page, const char *type, const char *heading, const cha
 		cd_buf_puts(page->html, "</article>\n");
 	}
 	if (shown > MAX_FINDINGS)
-		cd_buf_printf(page->html, "<p>%zu more are in the records.</p>\n", shown - MAX_FINDINGS);
+		cd_buf_printf(
+		    page->html, "<p>%zu more are in the records.</p>\n", shown - MAX_FINDINGS);
 }
 
 /* A column for each of the keys that any of the records has. */
@@ -179,7 +194,8 @@ put_table(struct page *page, const char *type, const char *heading, const char *
 
 	for (; *keys; keys++)
 		CD_REPORT_EACH (entry, page->report, type)
-			if (cd_json_get(entry->record, *keys) && cd_index_of(columns.items, *keys) < 0)
+			if (cd_json_get(entry->record, *keys) &&
+			    cd_index_of(columns.items, *keys) < 0)
 				cd_list_add(page->report->arena, &columns, *keys);
 	if (!columns.count)
 		return;
@@ -195,7 +211,8 @@ put_table(struct page *page, const char *type, const char *heading, const char *
 	}
 	cd_buf_puts(page->html, "</tr></table>\n");
 	if (rows > CD_REPORT_SHOWN)
-		cd_buf_printf(page->html, "<p>%zu more are in the records.</p>\n", rows - CD_REPORT_SHOWN);
+		cd_buf_printf(
+		    page->html, "<p>%zu more are in the records.</p>\n", rows - CD_REPORT_SHOWN);
 }
 
 static void
@@ -212,13 +229,16 @@ put_requests(struct page *page, const struct cd_entry *run)
 		if (cd_json_get(entry->record, "host"))
 			continue;
 		if (!count++)
-			cd_buf_puts(page->html, "<h2>Requests</h2>\n<table><tr><th>UTC</th><th>request</th><th>ms</th></tr>\n");
+			cd_buf_puts(page->html,
+			    "<h2>Requests</h2>\n<table><tr><th>UTC</th><th>request</th><th>time, ms</th></tr>\n");
 		if (count > CD_REPORT_SHOWN && !page->cited[index]) {
 			left_out++;
 			continue;
 		}
-		cd_buf_printf(page->html, "<tr id=\"e%zu\"%s>", index, page->cited[index] ? " class=\"cited\"" : "");
-		cd_markup(page->html, "<td>%s</td><td>%s</td><th>%s</th></tr>\n", strchr(t, 'T') ? strchr(t, 'T') + 1 : t,
+		cd_buf_printf(page->html, "<tr id=\"e%zu\"%s>", index,
+		    page->cited[index] ? " class=\"cited\"" : "");
+		cd_markup(page->html, "<td>%s</td><td>%s</td><td>%s</td></tr>\n",
+		    strchr(t, 'T') ? strchr(t, 'T') + 1 : t,
 		    cd_request_text(report->arena, entry->record), text(page, entry, "ms"));
 	}
 	cd_buf_puts(page->html, count ? "</table>\n" : "");
@@ -234,24 +254,28 @@ put_picture(struct page *page, const struct cd_entry *entry, const char *path)
 	struct cd_buf image = { .arena = job->arena };
 	const char *beside = cd_path_beside(job->arena, entry->file, cd_basename(path));
 	const char *found = cd_file_exists(path) ? path : beside;
-	bool read = !cd_equal(found, "-") && cd_file_read(job, found, MAX_PICTURE_SIZE, &image) && image.len > 4;
-	const char *kind = !read                    ? NULL
-	    : !memcmp(image.data, "\x89PNG", 4)     ? "png"
+	bool read = !cd_equal(found, "-") && cd_file_read(job, found, MAX_PICTURE_SIZE, &image) &&
+	    image.len > 4;
+	const char *kind = !read                     ? NULL
+	    : !memcmp(image.data, "\x89PNG", 4)      ? "png"
 	    : !memcmp(image.data, "\xff\xd8\xff", 3) ? "jpeg"
 	                                             : NULL;
 
 	cd_clear_error(job);
 	cd_buf_puts(page->html, page->pictures++ ? "<figure>" : "<h2>Screenshots</h2>\n<figure>");
 	if (kind) {
-		cd_markup(page->html, "<img alt=\"%s\" src=\"data:image/%s;base64,", cd_basename(path), kind);
+		cd_markup(page->html, "<img alt=\"%s\" src=\"data:image/%s;base64,",
+		    cd_basename(path), kind);
 
 		char *encoded = cd_buf_reserve(page->html, image.len / 3 * 4 + 5);
-		int len = EVP_EncodeBlock((unsigned char *)encoded, (unsigned char *)image.data, (int)image.len);
+		int len = EVP_EncodeBlock(
+		    (unsigned char *)encoded, (unsigned char *)image.data, (int)image.len);
 		cd_buf_resize(page->html, page->html->len + (size_t)len);
 		cd_buf_puts(page->html, "\">");
 	}
-	cd_markup(page->html, "<figcaption>%s %s%s</figcaption></figure>\n", text(page, entry, "serial"),
-	    cd_basename(path), kind ? "" : " (the image is not there)");
+	cd_markup(page->html, "<figcaption>%s %s%s</figcaption></figure>\n",
+	    text(page, entry, "serial"), cd_basename(path),
+	    kind ? "" : " (the image is not there)");
 }
 
 static void
@@ -259,9 +283,11 @@ put_pictures(struct page *page)
 {
 	for (size_t i = 0; i < page->report->count && page->pictures < MAX_PICTURES; i++) {
 		const struct cd_entry *entry = &page->report->entries[i];
-		const char *path = text(page, entry, cd_json_get(entry->record, "png") ? "png" : "screenshot");
+		const char *path =
+		    text(page, entry, cd_json_get(entry->record, "png") ? "png" : "screenshot");
 
-		if (cd_equal(entry->type, "step") && cd_ends_with(text(page, entry, "path"), ".png"))
+		if (cd_equal(entry->type, "step") &&
+		    cd_ends_with(text(page, entry, "path"), ".png"))
 			path = text(page, entry, "path");
 		if (*path)
 			put_picture(page, entry, path);
@@ -279,19 +305,25 @@ cd_report_page(struct cd_job *job, const struct cd_report *report, struct cd_buf
 	put_findings(&page, "failure", "Failed steps", "fail");
 	put_findings(&page, "inconclusive", "Not settled", "inconclusive");
 	put_findings(&page, "error", "Errors", "inconclusive");
-	put_table(&page, "finding", "Layout findings", CD_LIST("profile", "font", "dark", "locale", "kind", "text", "id", "detail"));
-	put_table(&page, "crash", "Crashes", CD_LIST("serial", "pkg", "exception", "message", "topFrame"));
-	put_table(&page, "flow", "Flows", CD_LIST("status", "name", "serial", "ms", "attempts", "message"));
+	put_table(&page, "finding", "Layout findings",
+	    CD_LIST("combo", "number", "kind", "text", "id", "detail"));
+	put_table(&page, "crash", "Crashes",
+	    CD_LIST("serial", "pkg", "exception", "message", "topFrame"));
+	put_table(&page, "flow", "Flows",
+	    CD_LIST("status", "name", "serial", "ms", "attempts", "message"));
 	CD_REPORT_EACH (run, report, "run") {
-		cd_markup(html, "<h2>Timeline</h2>\n<p>%s, seed %s, against %s</p>\n", text(&page, run, "t"),
-		    text(&page, run, "seed"), text(&page, run, "server"));
+		cd_markup(html, "<h2>Timeline</h2>\n<p>%s, seed %s, against %s</p>\n",
+		    text(&page, run, "t"), text(&page, run, "seed"), text(&page, run, "server"));
 		cd_report_timeline(report, run, html);
 		put_requests(&page, run);
 	}
 	put_pictures(&page);
-	put_table(&page, "trial", "Trials", CD_LIST("number", "phase", "tried", "devices", "rounds", "result", "ms"));
-	put_table(&page, "combo", "Screens", CD_LIST("profile", "font", "dark", "locale", "ok", "findings"));
-	put_table(&page, "step", "Steps", CD_LIST("status", "serial", "flow", "line", "description", "ms", "message"));
+	put_table(&page, "trial", "Trials",
+	    CD_LIST("number", "phase", "tried", "devices", "rounds", "result", "ms"));
+	put_table(&page, "combo", "Screens",
+	    CD_LIST("name", "ok", "findings", "ignored", "inconclusive"));
+	put_table(&page, "step", "Steps",
+	    CD_LIST("status", "serial", "flow", "line", "description", "ms", "message"));
 	put_table(&page, "device", "Devices", CD_LIST("serial", "profile", "api", "screen"));
 	cd_buf_puts(html, "</body></html>\n");
 }

@@ -12,7 +12,8 @@ is_gone(struct cd_player *player, struct cd_lane *lane, bool *gone)
 	struct cd_ran probe;
 
 	if (!cd_lane_run(lane, CD_OUR_TOOL,
-	        (struct cd_command){ CD_LIST("cd-shell", "-s", player->seat->name, "--timeout", "15", "true") },
+	        (struct cd_command){
+	            CD_LIST("cd-shell", "-s", player->seat->name, "--timeout", "15", "true") },
 	        CD_FOREVER, &probe))
 		return false;
 	*gone = probe.status;
@@ -31,8 +32,9 @@ cd_player_tool(struct cd_player *player, struct cd_lane *lane, const char *const
 
 	cd_list_add_all(job->arena, &full, CD_LIST(argv[0], "-s", name));
 	cd_list_add_all(job->arena, &full, argv + 1);
-	if (!cd_rig_run(trial->rig, lane, lane == &player->network ? cd_fmt(job, "%s, network", name) : name,
-	        CD_OUR_TOOL, (struct cd_command){ full.items }, ms, ran))
+	if (!cd_rig_run(trial->rig, lane,
+	        lane == &player->network ? cd_fmt(job, "%s, network", name) : name, CD_OUR_TOOL,
+	        (struct cd_command){ full.items }, ms, ran))
 		return false;
 	if (ran->status == CD_USAGE)
 		return cd_fail_as(job, cd_ran_record(ran, "error"), argv[0], ran->status);
@@ -54,7 +56,8 @@ need_tool(struct cd_player *player, const char *const *argv, struct cd_ran *ran)
 	return cd_player_tool(player, &player->lane, argv, CD_FOREVER, ran) &&
 	    (!ran->status ||
 	        cd_fail_as(&player->lane.job, cd_ran_record(ran, "error"),
-	            cd_fmt(&player->lane.job, "%s on %s", argv[0], player->seat->name), ran->status));
+	            cd_fmt(&player->lane.job, "%s on %s", argv[0], player->seat->name),
+	            ran->status));
 }
 
 bool
@@ -67,7 +70,8 @@ cd_player_pause(struct cd_player *player, struct cd_lane *lane, int64_t ms, cons
 	if (ms)
 		cd_rig_plan(player->trial->rig,
 		    lane == &player->network ? cd_fmt(&lane->job, "%s, network", name) : name,
-		    &(struct cd_command){ CD_LIST("sleep", cd_fmt(&lane->job, "%g", (double)ms / 1000)) });
+		    &(struct cd_command){
+		        CD_LIST("sleep", cd_fmt(&lane->job, "%g", (double)ms / 1000)) });
 	return true;
 }
 
@@ -81,7 +85,8 @@ cd_player_prepare(struct cd_lane *lane)
 	bool clears = player->trial->plan->fresh_app && !(installs && rig->own_fleet);
 	struct cd_ran ran;
 
-	if (installs && !need_tool(player, CD_LIST("cd-install", "--grant", "--", scenario->apk), &ran))
+	if (installs &&
+	    !need_tool(player, CD_LIST("cd-install", "--grant", "--", scenario->apk), &ran))
 		return;
 	/* Clearing takes the permissions away. An app that asks for none has none to get back. */
 	if (clears &&
@@ -114,14 +119,17 @@ note_failure(struct cd_player *player, const char *label, const char *failure, i
 	if (trial->result->faults_fired || player->disturbed)
 		player->stumbled = true;
 	else if (++trial->unexplained <= REPORTED_FAILURES)
-		cd_trial_find(trial, "action", NULL, NULL, "%s, round %lld: %s failed with no fault to blame: %s",
-		    player->seat->name, (long long)player->round, label, failure);
+		cd_trial_find(trial, "action", NULL, NULL,
+		    "%s, round %lld: %s failed with no fault to blame: %s", player->seat->name,
+		    (long long)player->round, label, failure);
 
 	/* A program that ends with an error has told its user that the write may be lost. */
 	if (trial->rig->scenario->clients) {
 		cd_json_object(&trial->marks,
-		    CD_FIELDS(CD_STR("type", "gaveUp"), CD_STR("t", cd_time_text(arena, cd_wall_now())),
-		        CD_STR("device", player->seat->name), CD_STR("since", cd_time_text(arena, began))));
+		    CD_FIELDS(CD_STR("type", "gaveUp"),
+		        CD_STR("t", cd_time_text(arena, cd_wall_now())),
+		        CD_STR("device", player->seat->name),
+		        CD_STR("since", cd_time_text(arena, began))));
 		cd_buf_putc(&trial->marks, '\n');
 	}
 }
@@ -149,7 +157,8 @@ perform(struct cd_player *player, const struct cd_scenario_action *action, const
 		return false;
 	trial->result->actions += player->round != CD_SETUP_ROUND;
 	cd_rig_note(trial->rig,
-	    *failure ? cd_fmt(&lane->job, "%s: %s failed: %s", player->seat->name, *label, *failure) : NULL,
+	    *failure ? cd_fmt(&lane->job, "%s: %s failed: %s", player->seat->name, *label, *failure)
+	             : NULL,
 	    CD_STR("type", "action"), CD_STR("t", cd_time_text(&lane->arena, began)),
 	    CD_STR("device", player->seat->name), CD_STR("role", player->role->name),
 	    CD_INT("round", player->round), CD_STR("action", *label),
@@ -172,7 +181,8 @@ set_up(struct cd_player *player)
 			return false;
 		/* A phone that has only just booted may be slow to start anything. */
 		if (failure && !player->lost && !player->trial->rig->scenario->clients &&
-		    (!cd_lane_pause(&player->lane, cd_setting_ms("CD_SETUP_RETRY_MS", 5000), NULL) ||
+		    (!cd_lane_pause(
+		         &player->lane, cd_setting_ms("CD_SETUP_RETRY_MS", 5000), NULL) ||
 		        !perform(player, &setup->items[i], &label, &failure)))
 			return false;
 		if (failure && !player->lost)
@@ -202,16 +212,20 @@ play_rounds(struct cd_player *player)
 
 	if (!delay(player))
 		return false;
-	for (player->round = 0; player->round < trial->plan->rounds && !player->lost; player->round++) {
+	for (player->round = 0; player->round < trial->plan->rounds && !player->lost;
+	     player->round++) {
 		for (size_t i = 0; i < actions->count && !player->lost; i++) {
-			bool last = player->round + 1 == trial->plan->rounds && i + 1 == actions->count;
+			bool last =
+			    player->round + 1 == trial->plan->rounds && i + 1 == actions->count;
 
-			/* Only what the app logs from its last action on can say that it is done. */
+			/* Only what the app logs from its last action on can say that it is done.
+			 */
 			if (last && reads_log &&
-			    !cd_player_tool(player, &player->lane, CD_LIST("cd-shell", "logcat -b main -c"),
-			        CD_FOREVER, &ran))
+			    !cd_player_tool(player, &player->lane,
+			        CD_LIST("cd-shell", "logcat -b main -c"), CD_FOREVER, &ran))
 				return false;
-			if (!perform(player, &actions->items[i], &label, &failure) || !delay(player))
+			if (!perform(player, &actions->items[i], &label, &failure) ||
+			    !delay(player))
 				return false;
 		}
 		if (trial->rig->live && !trial->rig->options->dry_run &&
@@ -251,7 +265,8 @@ await_log_line(struct cd_player *player, int64_t until, bool *drained)
 		        player, &player->lane, CD_LIST("cd-shell", "logcat -d"), CD_FOREVER, &ran))
 			return false;
 		*drained = cd_pattern_finds(pattern, ran.text.data);
-		if (*drained || player->lost || cd_now() >= until || player->trial->rig->options->dry_run)
+		if (*drained || player->lost || cd_now() >= until ||
+		    player->trial->rig->options->dry_run)
 			return true;
 
 		int64_t pause = 20 + (cd_now() - began) / 4;
@@ -271,7 +286,8 @@ await_text(struct cd_player *player, int64_t until, bool *drained)
 		int64_t left = until - cd_now();
 
 		if (!cd_player_tool(player, lane,
-		        CD_LIST("cd-assert", "--text", player->trial->rig->scenario->drain.text, "--timeout",
+		        CD_LIST("cd-assert", "--text", player->trial->rig->scenario->drain.text,
+		            "--timeout",
 		            cd_fmt(&lane->job, "%g", (double)(left > 1000 ? left : 1000) / 1000)),
 		        CD_FOREVER, &ran))
 			return false;
@@ -289,8 +305,9 @@ drain(struct cd_player *player)
 	bool drained = true;
 
 	if (!(kind == CD_DRAIN_EXIT ||
-	        (kind == CD_DRAIN_IDLE ? await_silence : kind == CD_DRAIN_LOG ? await_log_line : await_text)(
-	            player, began + timeout, &drained)))
+	        (kind == CD_DRAIN_IDLE         ? await_silence
+	                : kind == CD_DRAIN_LOG ? await_log_line
+	                                       : await_text)(player, began + timeout, &drained)))
 		return false;
 	if (player->lost || trial->rig->options->dry_run)
 		return true;
@@ -302,8 +319,11 @@ drain(struct cd_player *player)
 	    CD_INT("ms", cd_now() - began));
 	if (!drained)
 		cd_trial_find(trial, "drain", NULL,
-		    player->stumbled ? "an action failed under a fault and may have left the app elsewhere; make the flow cope with that" : NULL,
-		    "%s did not finish sending within %g s", player->seat->name, (double)timeout / 1000);
+		    player->stumbled
+		        ? "an action failed under a fault and may have left the app elsewhere; make the flow cope with that"
+		        : NULL,
+		    "%s did not finish sending within %g s", player->seat->name,
+		    (double)timeout / 1000);
 	return true;
 }
 
@@ -324,9 +344,10 @@ cd_player_play(struct cd_lane *lane)
 	struct cd_player *player = lane->context;
 	const struct cd_trial *trial = player->trial;
 	bool switches = trial->plan->random_faults && trial->rig->scenario->network.states.count;
-	bool interrupts = trial->plan->faults && !trial->rig->scenario->clients &&
-	    !trial->rig->options->dry_run;
-	bool ok = (!interrupts || start_beside(player, &player->interruptions, cd_player_interrupt)) &&
+	bool interrupts =
+	    trial->plan->faults && !trial->rig->scenario->clients && !trial->rig->options->dry_run;
+	bool ok =
+	    (!interrupts || start_beside(player, &player->interruptions, cd_player_interrupt)) &&
 	    set_up(player) &&
 	    (!switches || start_beside(player, &player->network, cd_player_network)) &&
 	    play_rounds(player);
@@ -352,10 +373,12 @@ static bool
 take_picture(struct cd_player *player)
 {
 	struct cd_trial *trial = player->trial;
-	const char *path = cd_fmt(&player->lane.job, "%s/screen-%zu.png", trial->plan->pictures, player->seat->index);
+	const char *path = cd_fmt(
+	    &player->lane.job, "%s/screen-%zu.png", trial->plan->pictures, player->seat->index);
 	struct cd_ran ran;
 
-	if (!cd_player_tool(player, &player->lane, CD_LIST("cd-shot", "--", path), CD_FOREVER, &ran))
+	if (!cd_player_tool(
+	        player, &player->lane, CD_LIST("cd-shot", "--", path), CD_FOREVER, &ran))
 		return false;
 	if (!ran.status)
 		cd_rig_note(trial->rig, NULL, CD_STR("type", "picture"),
@@ -375,7 +398,8 @@ cd_player_inspect(struct cd_lane *lane)
 	    !cd_player_tool(player, lane, CD_LIST("cd-triage", "--app", package), CD_FOREVER, &ran))
 		return;
 	if (ran.status > CD_NO && !player->lost)
-		cd_trial_find(trial, "crash", NULL, cd_fmt(&lane->job, "cd-triage %s", player->seat->name),
+		cd_trial_find(trial, "crash", NULL,
+		    cd_fmt(&lane->job, "cd-triage %s", player->seat->name),
 		    "%s could not be checked for crashes: %s", player->seat->name,
 		    cd_ran_reason(&lane->arena, &ran));
 	for (size_t i = 0; i < ran.count; i++) {
@@ -387,8 +411,9 @@ cd_player_inspect(struct cd_lane *lane)
 		if (!crashed && !cd_json_equals(type, "anr"))
 			continue;
 		cd_rig_relay(trial->rig, record, NULL);
-		cd_trial_find(trial, crashed ? "crash" : "anr", record, NULL, "%s %s on %s%s%s%s%s", package,
-		    crashed ? "crashed" : "stopped responding", player->seat->name, exception ? ": " : "",
-		    exception ? exception : "", frame ? " at " : "", frame ? frame : "");
+		cd_trial_find(trial, crashed ? "crash" : "anr", record, NULL, "%s %s on %s%s%s%s%s",
+		    package, crashed ? "crashed" : "stopped responding", player->seat->name,
+		    exception ? ": " : "", exception ? exception : "", frame ? " at " : "",
+		    frame ? frame : "");
 	}
 }

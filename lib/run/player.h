@@ -40,14 +40,15 @@ struct cd_trial {
 	struct cd_value *values;
 	size_t value_count;
 	size_t unexplained; /* actions that failed with no fault to blame */
-	struct cd_buf marks; /* log lines for the judge about what the devices said of their writes */
+	struct cd_buf
+	    marks; /* log lines for the judge about what the devices said of their writes */
 };
 
 /* Lanes' work; the context is a struct cd_player. */
-void cd_player_prepare(struct cd_lane *lane); /* install and clear the app */
-void cd_player_play(struct cd_lane *lane);    /* set-up, rounds and drain */
-void cd_player_inspect(struct cd_lane *lane); /* look for crashes */
-void cd_player_network(struct cd_lane *lane); /* switch the network until the rounds are over */
+void cd_player_prepare(struct cd_lane *lane);   /* install and clear the app */
+void cd_player_play(struct cd_lane *lane);      /* set-up, rounds and drain */
+void cd_player_inspect(struct cd_lane *lane);   /* look for crashes */
+void cd_player_network(struct cd_lane *lane);   /* switch the network until the rounds are over */
 void cd_player_interrupt(struct cd_lane *lane); /* carry out reactions until the drain is over */
 
 /* Run a tool on the player's phone, in one of its lanes. A failure of the tool is left in *ran,
@@ -55,7 +56,8 @@ void cd_player_interrupt(struct cd_lane *lane); /* carry out reactions until the
 bool cd_player_tool(struct cd_player *player, struct cd_lane *lane, const char *const *argv,
     int64_t ms, struct cd_ran *ran);
 /* cd_lane_pause, or a step of a dry run. */
-bool cd_player_pause(struct cd_player *player, struct cd_lane *lane, int64_t ms, const bool *enough);
+bool cd_player_pause(
+    struct cd_player *player, struct cd_lane *lane, int64_t ms, const bool *enough);
 /* Do one action. *failure says why it failed, or is NULL. */
 bool cd_player_act(struct cd_player *player, const struct cd_scenario_action *action,
     const char **label, const char **failure);

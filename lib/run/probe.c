@@ -11,9 +11,11 @@ static const struct {
 } kinds[CD_PROBE_KINDS] = {
 	[CD_PROBE_CUT] = { "\"do\":\"cut\"", "cut the answer to", true },
 	[CD_PROBE_RACE] = { "\"do\":\"race\"", "race another device's write against" },
-	[CD_PROBE_TWIN] = { "\"do\":\"duplicate\",\"together\":true", "deliver two copies at once of" },
+	[CD_PROBE_TWIN] = { "\"do\":\"duplicate\",\"together\":true",
+	    "deliver two copies at once of" },
 	[CD_PROBE_UNAVAILABLE] = { "\"do\":\"answer\",\"status\":503", "answer 503 to", true },
-	[CD_PROBE_RESTART] = { "\"do\":\"stall\",\"then\":\"restart\"", "restart the app during", true },
+	[CD_PROBE_RESTART] = { "\"do\":\"stall\",\"then\":\"restart\"", "restart the app during",
+	    true },
 	[CD_PROBE_STALL] = { "\"do\":\"stall\"", "stall, then drop,", true },
 	[CD_PROBE_FOLD] = { "\"do\":\"delay\",\"then\":\"fold\"", "fold or turn the phone during" },
 	[CD_PROBE_LATE_COPY] = { "\"do\":\"duplicate\"", "deliver a late copy of" },
@@ -61,7 +63,8 @@ cd_attempt_narrow(const struct cd_survey *survey, struct cd_attempt *attempt)
 {
 	attempt->devices = survey->least_devices;
 	attempt->rounds = 1;
-	for (const struct cd_probe *probe = attempt->probes; probe < attempt->probes + attempt->count; probe++) {
+	for (const struct cd_probe *probe = attempt->probes;
+	     probe < attempt->probes + attempt->count; probe++) {
 		make_room(attempt, probe->target);
 		if (probe->kind == CD_PROBE_RACE)
 			make_room(attempt, probe->target->rival);
@@ -74,7 +77,8 @@ bool
 cd_attempt_races(const struct cd_attempt *attempt)
 {
 	for (size_t i = 0; i < attempt->count; i++)
-		if (attempt->probes[i].kind == CD_PROBE_RACE || attempt->probes[i].kind == CD_PROBE_TWIN)
+		if (attempt->probes[i].kind == CD_PROBE_RACE ||
+		    attempt->probes[i].kind == CD_PROBE_TWIN)
 			return true;
 	return false;
 }
@@ -84,7 +88,8 @@ cd_attempt_text(struct cd_arena *arena, const struct cd_attempt *attempt)
 {
 	struct cd_buf out = { .arena = arena };
 
-	for (const struct cd_probe *probe = attempt->probes; probe < attempt->probes + attempt->count; probe++)
+	for (const struct cd_probe *probe = attempt->probes;
+	     probe < attempt->probes + attempt->count; probe++)
 		cd_buf_printf(&out, "%s%s %s %s #%lld of device %zu", out.len ? "; " : "",
 		    kinds[probe->kind].words, probe->target->method, probe->target->route,
 		    (long long)probe->target->nth + probe->on_retry, probe->target->device);
@@ -192,20 +197,25 @@ add(struct listing *listing, int tier, struct cd_probe first, const struct cd_pr
 		attempt->devices = survey->devices;
 		attempt->rounds += attempt->rounds < survey->rounds;
 	}
-	attempt->rank = tier * 2 * CD_PROBE_KINDS + (int)first.kind + (second ? (int)second->kind : 0);
+	attempt->rank =
+	    tier * 2 * CD_PROBE_KINDS + (int)first.kind + (second ? (int)second->kind : 0);
 	attempt->draw = (uint32_t)cd_random_between(&listing->random, 0, UINT32_MAX);
 }
 
 static void
 add_for_target(struct listing *listing, const struct cd_target *target)
 {
-	static const enum cd_probe_kind plain[] = { CD_PROBE_CUT, CD_PROBE_UNAVAILABLE, CD_PROBE_DROP };
+	static const enum cd_probe_kind plain[] = { CD_PROBE_CUT, CD_PROBE_UNAVAILABLE,
+		CD_PROBE_DROP };
 
 	for (enum cd_probe_kind kind = 0; kind < CD_PROBE_KINDS; kind++) {
-		add(listing, target->first ? FIRST_SINGLES : SINGLES, (struct cd_probe){ kind, target }, NULL);
-		for (size_t i = 0; i < CD_COUNT(plain) && (kinds[kind].fails || kind == CD_PROBE_TWIN); i++)
+		add(listing, target->first ? FIRST_SINGLES : SINGLES,
+		    (struct cd_probe){ kind, target }, NULL);
+		for (size_t i = 0;
+		     i < CD_COUNT(plain) && (kinds[kind].fails || kind == CD_PROBE_TWIN); i++)
 			add(listing, target->first && kind == plain[i] ? FIRST_PAIRS : RETRY_PAIRS,
-			    (struct cd_probe){ plain[i], target }, &(struct cd_probe){ kind, target, true });
+			    (struct cd_probe){ plain[i], target },
+			    &(struct cd_probe){ kind, target, true });
 	}
 }
 
@@ -215,7 +225,8 @@ add_for_pair(struct listing *listing, const struct cd_target *a, const struct cd
 {
 	static const enum cd_probe_kind others[] = { CD_PROBE_CUT, CD_PROBE_RACE, CD_PROBE_RESTART,
 		CD_PROBE_DROP };
-	bool same_route = a->device == b->device && cd_equal(a->route, b->route) && cd_equal(a->method, b->method);
+	bool same_route = a->device == b->device && cd_equal(a->route, b->route) &&
+	    cd_equal(a->method, b->method);
 
 	for (size_t i = 0; i < CD_COUNT(others); i++)
 		if (others[i] != CD_PROBE_CUT || a < b)
@@ -232,7 +243,8 @@ by_likelihood(const void *left, const void *right)
 }
 
 struct cd_attempt *
-cd_attempts_list(struct cd_arena *arena, const struct cd_survey *survey, uint32_t seed, size_t *count)
+cd_attempts_list(
+    struct cd_arena *arena, const struct cd_survey *survey, uint32_t seed, size_t *count)
 {
 	struct listing listing = { arena, survey, { seed } };
 	const struct cd_target *early[PAIRED_TARGETS];

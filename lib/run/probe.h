@@ -38,7 +38,8 @@ enum cd_probe_kind {
 struct cd_probe {
 	enum cd_probe_kind kind;
 	const struct cd_target *target;
-	bool on_retry; /* it hits the request after the target, which is the retry of a failed one */
+	bool
+	    on_retry; /* it hits the request after the target, which is the retry of a failed one */
 };
 
 enum { CD_MAX_PROBES = 2 };

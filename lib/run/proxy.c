@@ -14,7 +14,8 @@ proxy_command(const struct cd_rig *rig)
 	    CD_LIST("cd-proxy", "--control", "--target", rig->server.url, "--port",
 	        cd_fmt(job, "%d", (int)scenario->server.proxy_port)));
 	for (size_t i = 0; i < scenario->server.hosts.count; i++)
-		cd_list_add_all(job->arena, &argv, CD_LIST("--host", scenario->server.hosts.items[i]));
+		cd_list_add_all(
+		    job->arena, &argv, CD_LIST("--host", scenario->server.hosts.items[i]));
 	if (scenario->clients)
 		cd_list_add_all(
 		    job->arena, &argv, CD_LIST("--clients", cd_fmt(job, "%zu", rig->seat_count)));
@@ -37,8 +38,9 @@ cd_rig_proxy_open(struct cd_rig *rig)
 		cd_rig_plan(rig, "in the background", &command);
 		return true;
 	}
-	command = (struct cd_command){ cd_resolve_program(job->arena, command.argv),
-		CD_LIST("CD_FORMAT"), .in = CD_STDIO_PIPE, .out = CD_STDIO_PIPE, .own_session = true };
+	command =
+	    (struct cd_command){ cd_resolve_program(job->arena, command.argv), CD_LIST("CD_FORMAT"),
+		    .in = CD_STDIO_PIPE, .out = CD_STDIO_PIPE, .own_session = true };
 	if (!cd_spawn(job, &command, &rig->proxy.child))
 		return false;
 	rig->proxy.lines = (struct cd_lines){ .fd = rig->proxy.child.out, .name = "cd-proxy" };

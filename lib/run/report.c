@@ -20,8 +20,9 @@ cd_report_text(const struct cd_report *report, const struct cd_json *record, con
 
 	if (!value)
 		return "";
-	return value->kind == CD_JSON_STRING ? cd_json_string(report->arena, value)
-	                                     : cd_strndup(report->arena, value->raw, value->raw_len);
+	return value->kind == CD_JSON_STRING
+	    ? cd_json_string(report->arena, value)
+	    : cd_strndup(report->arena, value->raw, value->raw_len);
 }
 
 static void
@@ -34,12 +35,12 @@ doubt(struct cd_report *report, const char *reason)
 }
 
 static bool
-read_line(struct cd_job *job, const struct cd_lines *lines, struct cd_line line,
-    struct cd_report *report)
+read_line(
+    struct cd_job *job, const struct cd_lines *lines, struct cd_line line, struct cd_report *report)
 {
 	struct cd_json_error error = { "not a record" };
-	const struct cd_json *record =
-	    cd_json_parse(job->arena, cd_strndup(job->arena, line.text, line.len), line.len, &error);
+	const struct cd_json *record = cd_json_parse(
+	    job->arena, cd_strndup(job->arena, line.text, line.len), line.len, &error);
 	const char *type = cd_json_get_string(job->arena, record, "type");
 	size_t run = report->count ? report->entries[report->count - 1].run : 0;
 
@@ -92,7 +93,8 @@ weigh_shards(struct cd_report *report)
 	CD_REPORT_EACH (shard, report, "shard") {
 		int64_t index = cd_json_get_int(shard->record, "index", 0);
 
-		if (cd_json_get_int(shard->record, "count", 0) != count || index < 1 || index > count)
+		if (cd_json_get_int(shard->record, "count", 0) != count || index < 1 ||
+		    index > count)
 			doubt(report, "the shards are not of one split");
 		else
 			seen[index] = true;
@@ -100,8 +102,10 @@ weigh_shards(struct cd_report *report)
 	for (int64_t index = 1; index <= count; index++)
 		if (!seen[index])
 			doubt(report,
-			    cd_format(report->arena, "shard %d of %d is missing", (int)index, (int)count));
-	cd_list_add(report->arena, &report->summaries, cd_counted(report->arena, (size_t)count, "shard"));
+			    cd_format(report->arena, "shard %d of %d is missing", (int)index,
+			        (int)count));
+	cd_list_add(
+	    report->arena, &report->summaries, cd_counted(report->arena, (size_t)count, "shard"));
 }
 
 /* What is still open at some point of the input, and what has been decided. */
@@ -157,6 +161,12 @@ weigh_entry(struct cd_report *report, const struct cd_entry *entry, struct progr
 	} else if (cd_equal(type, "combo")) {
 		progress->screens++;
 		progress->undone = entry;
+		if (cd_json_get(entry->record, "inconclusive"))
+			doubt(report, cd_report_text(report, entry->record, "inconclusive"));
+	} else if (cd_equal(type, "layout")) {
+		progress->undone = NULL;
+		if (cd_json_get_int(entry->record, "unchecked", 0))
+			doubt(report, "some screens of the layout sweep could not be checked");
 	} else if (cd_equal(type, "error")) {
 		doubt(report, cd_report_text(report, entry->record, "message"));
 	} else if (cd_equal(type, "done")) {
@@ -180,14 +190,18 @@ weigh(struct cd_report *report)
 		weigh_entry(report, entry, &progress);
 		if ((progress.unjudged || progress.undone) &&
 		    (i + 1 == report->count || entry[1].file != entry->file)) {
-			doubt(report, cd_format(report->arena, "%s stops before its work is over", entry->file));
+			doubt(report,
+			    cd_format(
+			        report->arena, "%s stops before its work is over", entry->file));
 			progress.unjudged = progress.undone = NULL;
 		}
 	}
 	if (progress.flows)
-		cd_list_add(report->arena, &report->summaries, cd_counted(report->arena, progress.flows, "flow"));
+		cd_list_add(report->arena, &report->summaries,
+		    cd_counted(report->arena, progress.flows, "flow"));
 	if (progress.screens)
-		cd_list_add(report->arena, &report->summaries, cd_counted(report->arena, progress.screens, "screen"));
+		cd_list_add(report->arena, &report->summaries,
+		    cd_counted(report->arena, progress.screens, "screen"));
 	if (!progress.verdicts && !progress.flows && !progress.screens)
 		doubt(report, "the records hold no verdict, flow or layout sweep");
 	if (report->failures)

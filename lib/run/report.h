@@ -38,7 +38,8 @@ const char *cd_report_text(
     const struct cd_report *report, const struct cd_json *record, const char *key);
 
 void cd_report_page(struct cd_job *job, const struct cd_report *report, struct cd_buf *html);
-/* The lanes of the run that begins at that entry. A request's anchor is "e" and its entry's index. */
+/* The lanes of the run that begins at that entry. A request's anchor is "e" and its entry's index.
+ */
 void cd_report_timeline(
     const struct cd_report *report, const struct cd_entry *run, struct cd_buf *html);
 void cd_report_junit(const struct cd_report *report, struct cd_buf *xml);

@@ -59,7 +59,8 @@ cd_rig_tool(struct cd_rig *rig, struct cd_lane *lane, const char *who, const cha
 	struct cd_ran unused;
 
 	ran = ran ? ran : &unused;
-	return cd_rig_run(rig, lane, who, CD_OUR_TOOL, (struct cd_command){ argv }, CD_FOREVER, ran) &&
+	return cd_rig_run(
+	           rig, lane, who, CD_OUR_TOOL, (struct cd_command){ argv }, CD_FOREVER, ran) &&
 	    (!ran->status ||
 	        cd_fail_as(&lane->job, cd_ran_record(ran, "error"), argv[0], ran->status));
 }
@@ -77,7 +78,7 @@ rig_value(const struct cd_rig *rig, struct cd_arena *arena, const char *name)
 	}
 	if (cd_equal(name, "port") && rig->server.port)
 		return cd_format(arena, "%d", rig->server.port);
-	return cd_equal(name, "server") ? rig->server.url
+	return cd_equal(name, "server")   ? rig->server.url
 	    : cd_equal(name, "serverDir") ? rig->server.dir
 	    : cd_equal(name, "package")   ? rig->scenario->package
 	                                  : NULL;
@@ -93,7 +94,8 @@ cd_expand(const struct cd_rig *rig, struct cd_arena *arena, const char *text, bo
 		/* ${NAME} is the shell's. */
 		bool opens = *at == '{' && (at == text || at[-1] != '$');
 		size_t len = opens ? strcspn(at + 1, "{}") : 0;
-		const char *name = len && at[len + 1] == '}' ? cd_strndup(arena, at + 1, len) : NULL;
+		const char *name =
+		    len && at[len + 1] == '}' ? cd_strndup(arena, at + 1, len) : NULL;
 		bool foreign = false;
 		const char *value = name && more ? more(context, name, &foreign) : NULL;
 
@@ -146,7 +148,8 @@ add_seat(struct cd_rig *rig, const char *name)
 {
 	size_t index = rig->seat_count;
 
-	*CD_PUSH(rig->main.job.arena, rig->seats, rig->seat_count) = (struct cd_seat){ name, index };
+	*CD_PUSH(rig->main.job.arena, rig->seats, rig->seat_count) =
+	    (struct cd_seat){ name, index };
 }
 
 static int
@@ -188,8 +191,8 @@ start_fleet(struct cd_rig *rig)
 	rig->own_fleet = true;
 	for (size_t i = 0; i < ran.count; i++) {
 		if (cd_json_equals(cd_json_get(ran.records[i], "type"), "device")) {
-			cd_list_add(
-			    job->arena, &serials, cd_json_get_string(job->arena, ran.records[i], "serial"));
+			cd_list_add(job->arena, &serials,
+			    cd_json_get_string(job->arena, ran.records[i], "serial"));
 			cd_rig_relay(rig, ran.records[i], NULL);
 		}
 	}
@@ -238,7 +241,8 @@ cd_rig_open(struct cd_job *job, struct cd_rig *rig)
 		rig->scratch = "SCRATCH";
 	else if (!cd_temp_dir(job, &rig->scratch))
 		return false;
-	return cd_rig_check(rig) && cd_rig_server_open(rig) && take_seats(rig) && cd_rig_proxy_open(rig);
+	return cd_rig_check(rig) && cd_rig_server_open(rig) && take_seats(rig) &&
+	    cd_rig_proxy_open(rig);
 }
 
 /* Run a tool on all phones, or on those whose network may be down. */

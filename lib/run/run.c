@@ -26,7 +26,8 @@ static bool
 write_files(struct cd_rig *rig, struct cd_run_files files)
 {
 	struct cd_job *job = &rig->main.job;
-	const char *records = files.records ? files.records : cd_fmt(job, "%s/records.jsonl", rig->scratch);
+	const char *records =
+	    files.records ? files.records : cd_fmt(job, "%s/records.jsonl", rig->scratch);
 	struct cd_list argv = { 0 };
 	struct cd_ran ran;
 
@@ -41,7 +42,8 @@ write_files(struct cd_rig *rig, struct cd_run_files files)
 		cd_list_add_all(job->arena, &argv, CD_LIST("--junit", files.junit));
 	cd_list_add_all(job->arena, &argv, CD_LIST("--", records));
 	return (!files.report && !files.junit) ||
-	    (cd_lane_run(&rig->main, CD_OUR_TOOL, (struct cd_command){ argv.items }, CD_FOREVER, &ran) &&
+	    (cd_lane_run(
+	         &rig->main, CD_OUR_TOOL, (struct cd_command){ argv.items }, CD_FOREVER, &ran) &&
 	        (cd_ran_record(&ran, "verdict") ||
 	            cd_fail_as(job, cd_ran_record(&ran, "error"), "cd-report", ran.status)));
 }
@@ -96,19 +98,22 @@ summarize(const struct cd_rig *rig, const struct cd_trial_plan *plan,
 		cd_buf_printf(&out, " (%zu failed)", result->failed_actions);
 	if (rig->server.url)
 		cd_buf_printf(&out, ", %s", cd_counted(arena, (size_t)result->requests, "request"));
-	cd_buf_printf(&out, ", %s", cd_counted(arena, result->faults_fired + result->switches, "fault"));
+	cd_buf_printf(
+	    &out, ", %s", cd_counted(arena, result->faults_fired + result->switches, "fault"));
 	if (tries > 1)
 		cd_buf_printf(&out, ", on try %lld", (long long)tries);
 	return out.data;
 }
 
 void
-cd_run_doubt(struct cd_rig *rig, struct cd_trial_result *result, const char *message, const char *hint)
+cd_run_doubt(
+    struct cd_rig *rig, struct cd_trial_result *result, const char *message, const char *hint)
 {
 	struct cd_buf json = { .arena = rig->arena };
 
 	cd_json_object(&json,
-	    CD_FIELDS(CD_STR("type", "inconclusive"), CD_STR("message", message), CD_STR("hint", hint)));
+	    CD_FIELDS(
+	        CD_STR("type", "inconclusive"), CD_STR("message", message), CD_STR("hint", hint)));
 	result->doubt = cd_json_parse(rig->arena, json.data, json.len, NULL);
 	cd_rig_relay(rig, result->doubt, cd_verdict_text(rig->arena, result->doubt));
 }
@@ -136,8 +141,8 @@ run_schedule(struct cd_rig *rig, const struct cd_schedule *schedule)
 	return cd_run_conclude(rig, &result,
 	    CD_FIELDS(CD_INT("requests", result.requests), CD_INT("actions", result.actions),
 	        CD_INT("failedActions", result.failed_actions),
-	        CD_INT("faults", result.faults_fired + result.switches), CD_INT("seed", options->seed),
-	        CD_IF(options->replay, CD_INT("tries", tries)),
+	        CD_INT("faults", result.faults_fired + result.switches),
+	        CD_INT("seed", options->seed), CD_IF(options->replay, CD_INT("tries", tries)),
 	        CD_STR("summary", summarize(rig, &schedule->plan, &result, tries))),
 	    (struct cd_run_files){ options->out, options->report, options->junit });
 }
@@ -164,8 +169,8 @@ cd_run(struct cd_job *job, const struct cd_run_options *given)
 
 	bool ok = cd_rig_open(job, &rig);
 	if (!options.replay)
-		schedule.plan = (struct cd_trial_plan){ rig.seat_count, scenario.repeat, scenario.faults,
-			.random_faults = true };
+		schedule.plan = (struct cd_trial_plan){ rig.seat_count, scenario.repeat,
+			scenario.faults, .random_faults = true };
 	schedule.plan.pictures = options.report ? rig.scratch : NULL;
 	ok = ok && run_schedule(&rig, &schedule);
 	cd_rig_close(&rig);

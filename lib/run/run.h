@@ -6,7 +6,8 @@
 
 bool cd_run(struct cd_job *job, const struct cd_run_options *options);
 /* The caller has loaded the scenario, and made sure that its server may be hunted on. */
-bool cd_hunt(struct cd_job *job, const struct cd_run_options *options, struct cd_scenario *scenario);
+bool cd_hunt(
+    struct cd_job *job, const struct cd_run_options *options, struct cd_scenario *scenario);
 
 /* "3 phones (MODEL)" or "1 client". */
 const char *cd_describe_devices(const struct cd_rig *rig, size_t count);

@@ -36,7 +36,8 @@ read_range(struct cd_job *job, const struct cd_doc *doc, const struct cd_json *o
 	const struct cd_json *pair = cd_json_get(object, key);
 
 	return !pair ||
-	    (pair->kind == CD_JSON_ARRAY && pair->count == 2 && cd_json_int(pair->child, &range->low) &&
+	    (pair->kind == CD_JSON_ARRAY && pair->count == 2 &&
+	        cd_json_int(pair->child, &range->low) &&
 	        cd_json_int(pair->child->next, &range->high) && range->low >= 0 &&
 	        range->low <= range->high && range->high <= HOUR_MS) ||
 	    cd_doc_fail(job, doc, pair,
@@ -72,9 +73,12 @@ read_app(struct cd_job *job, const struct cd_run_options *options, struct cd_sce
 		scenario->package = options->package;
 
 	const char *name = scenario->package;
-	if (name && (!*name ||
-	    name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.")]))
-		return cd_doc_fail(job, doc, app ? app : doc->root, "\"%s\" is no package name", name);
+	if (name &&
+	    (!*name ||
+	        name[strspn(
+	            name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.")]))
+		return cd_doc_fail(
+		    job, doc, app ? app : doc->root, "\"%s\" is no package name", name);
 	return scenario->clients || name || scenario->apk ||
 	    cd_doc_fail(job, doc, app ? app : doc->root,
 	        "\"app\" must give an \"apk\" or a \"package\", unless there are \"clients\"");
@@ -92,7 +96,8 @@ read_devices(struct cd_job *job, const struct cd_run_options *options, struct cd
 		return false;
 	scenario->clients = options->clients || cd_json_get(doc->root, "clients");
 	if (devices && scenario->clients)
-		return cd_doc_fail(job, doc, devices, "a scenario has \"devices\" or \"clients\", not both");
+		return cd_doc_fail(
+		    job, doc, devices, "a scenario has \"devices\" or \"clients\", not both");
 	if (devices &&
 	    (!cd_doc_int(job, doc, devices, "count", 1, CD_MAX_SEATS, &count) ||
 	        !cd_doc_strings(job, doc, devices, "profiles", &scenario->profiles) ||
@@ -102,8 +107,9 @@ read_devices(struct cd_job *job, const struct cd_run_options *options, struct cd
 	scenario->api = api ? cd_fmt(job, "%d", (int)api) : NULL;
 	if (options->profiles.count)
 		scenario->profiles = options->profiles;
-	scenario->count =
-	    (size_t)(options->clients ? options->clients : options->count ? options->count : count);
+	scenario->count = (size_t)(options->clients ? options->clients
+	        : options->count                    ? options->count
+	                                            : count);
 	return true;
 }
 
@@ -123,7 +129,8 @@ read_role(struct cd_job *job, struct cd_scenario *scenario, const struct cd_json
 	        !cd_actions_read(job, scenario, own, "actions", &role->actions)))
 		return false;
 	return role->actions.count ||
-	    cd_doc_fail(job, doc, own ? own : doc->root, "\"actions\" must list at least one action");
+	    cd_doc_fail(
+	        job, doc, own ? own : doc->root, "\"actions\" must list at least one action");
 }
 
 static bool
@@ -137,8 +144,8 @@ read_roles(struct cd_job *job, struct cd_scenario *scenario)
 	if (!roles)
 		return read_role(job, scenario, NULL);
 	if (!roles->count || roles->count > scenario->count || roles->count > CD_MAX_SEATS)
-		return cd_doc_fail(job, doc, roles, "there are %u roles for %zu devices", roles->count,
-		    scenario->count);
+		return cd_doc_fail(job, doc, roles, "there are %u roles for %zu devices",
+		    roles->count, scenario->count);
 	CD_JSON_EACH (role, roles)
 		if (!read_role(job, scenario, role))
 			return false;
@@ -157,7 +164,8 @@ read_network(struct cd_job *job, struct cd_scenario *scenario)
 	if (!network)
 		return true;
 	if (scenario->clients)
-		return cd_doc_fail(job, doc, network, "\"network\" needs phones; clients take \"faults\"");
+		return cd_doc_fail(
+		    job, doc, network, "\"network\" needs phones; clients take \"faults\"");
 	if (!cd_doc_require(job, doc, network, keys) ||
 	    !cd_doc_strings(job, doc, network, "states", &scenario->network.states))
 		return false;
@@ -168,8 +176,8 @@ read_network(struct cd_job *job, struct cd_scenario *scenario)
 		known &= cd_index_of(CD_LIST("airplane", "nodata", "slow", "flaky"),
 		             scenario->network.states.items[i]) >= 0;
 	if (!known)
-		return cd_doc_fail(
-		    job, doc, states, "\"states\" must list some of airplane, nodata, slow and flaky");
+		return cd_doc_fail(job, doc, states,
+		    "\"states\" must list some of airplane, nodata, slow and flaky");
 	return read_range(job, doc, network, "badMs", &scenario->network.bad) &&
 	    read_range(job, doc, network, "onlineMs", &scenario->network.online);
 }
@@ -191,18 +199,21 @@ read_drain(struct cd_job *job, struct cd_scenario *scenario)
 	if (drain &&
 	    (!cd_doc_number(job, doc, drain, "idleSeconds", 0.01, 86400, &idle) ||
 	        !cd_doc_number(job, doc, drain, "timeoutSeconds", 0.01, 86400, &timeout) ||
-	        !cd_doc_string(job, doc, drain, pattern ? "logPattern" : "waitText", &scenario->drain.text)))
+	        !cd_doc_string(
+	            job, doc, drain, pattern ? "logPattern" : "waitText", &scenario->drain.text)))
 		return false;
 	if (idles + !!pattern + !!text > 1)
-		return cd_doc_fail(job, doc, drain, "give one of idleSeconds, logPattern and waitText");
+		return cd_doc_fail(
+		    job, doc, drain, "give one of idleSeconds, logPattern and waitText");
 	if ((pattern || text) && (scenario->clients || !*scenario->drain.text))
-		return cd_doc_fail(job, doc, drain, "logPattern and waitText need a text, and phones");
+		return cd_doc_fail(
+		    job, doc, drain, "logPattern and waitText need a text, and phones");
 	if (pattern && !cd_pattern_check(job, scenario->drain.text))
 		return cd_doc_fail(job, doc, pattern, "%s", cd_error_message(job));
-	scenario->drain.kind = pattern         ? CD_DRAIN_LOG
-	    : text                             ? CD_DRAIN_TEXT
-	    : scenario->clients && !idles      ? CD_DRAIN_EXIT
-	                                       : CD_DRAIN_IDLE;
+	scenario->drain.kind = pattern    ? CD_DRAIN_LOG
+	    : text                        ? CD_DRAIN_TEXT
+	    : scenario->clients && !idles ? CD_DRAIN_EXIT
+	                                  : CD_DRAIN_IDLE;
 	scenario->drain.idle = (int64_t)(idle * 1000);
 	scenario->drain.timeout = (int64_t)(timeout * 1000);
 	return true;
@@ -214,13 +225,14 @@ read_server(struct cd_job *job, const struct cd_run_options *options, struct cd_
 	const struct cd_doc *doc = &scenario->doc;
 	const struct cd_json *server;
 
-	if (!read_section(
-	        job, doc, "server", CD_LIST("target", "proxyPort", "start", "reset", "hosts"), &server))
+	if (!read_section(job, doc, "server",
+	        CD_LIST("target", "proxyPort", "start", "reset", "hosts"), &server))
 		return false;
 	if (server &&
 	    (!cd_doc_require(job, doc, server, CD_LIST("target")) ||
 	        !cd_doc_string(job, doc, server, "target", &scenario->server.target) ||
-	        !cd_doc_int(job, doc, server, "proxyPort", 1024, 65535, &scenario->server.proxy_port) ||
+	        !cd_doc_int(
+	            job, doc, server, "proxyPort", 1024, 65535, &scenario->server.proxy_port) ||
 	        !cd_doc_strings(job, doc, server, "hosts", &scenario->server.hosts) ||
 	        !cd_words_read(job, doc, server, "start", &scenario->server.start) ||
 	        !cd_words_read(job, doc, server, "reset", &scenario->server.reset)))
@@ -239,10 +251,11 @@ read_server(struct cd_job *job, const struct cd_run_options *options, struct cd_
 
 	const char *target = scenario->server.target;
 	if (target && !cd_after(target, "http://") && !cd_after(target, "https://"))
-		return cd_fail(job, CD_E_USAGE, NULL, "the server \"%s\" is no http or https URL", target);
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "the server \"%s\" is no http or https URL", target);
 	if (!target &&
-	    (!scenario->sources.count || !scenario->rules || scenario->faults || scenario->clients ||
-	        scenario->drain.kind == CD_DRAIN_IDLE))
+	    (!scenario->sources.count || !scenario->rules || scenario->faults ||
+	        scenario->clients || scenario->drain.kind == CD_DRAIN_IDLE))
 		return cd_doc_fail(job, doc, doc->root,
 		    "without a \"server\", a scenario needs phones, a \"source\", \"rules\", a logPattern or waitText drain, and no \"faults\"");
 	return true;
@@ -264,7 +277,8 @@ read_judging(struct cd_job *job, const struct cd_run_options *options, struct cd
 	scenario->sources = options->sources;
 	if (source && !options->sources.count)
 		cd_list_add(job->arena, &scenario->sources,
-		    strstr(source, "://") ? source : cd_scenario_path(job->arena, scenario, source));
+		    strstr(source, "://") ? source
+		                          : cd_scenario_path(job->arena, scenario, source));
 	return true;
 }
 
@@ -285,7 +299,8 @@ read_vars(struct cd_job *job, const struct cd_run_options *options, struct cd_sc
 		if (var->kind != CD_JSON_STRING)
 			return cd_doc_fail(job, &scenario->doc, var, "a variable must be a string");
 		cd_list_add(job->arena, &scenario->vars,
-		    cd_fmt(job, "%s=%s", cd_json_key(job->arena, var), cd_json_string(job->arena, var)));
+		    cd_fmt(job, "%s=%s", cd_json_key(job->arena, var),
+		        cd_json_string(job->arena, var)));
 	}
 	return true;
 }
@@ -323,7 +338,8 @@ cd_scenario_load(
     struct cd_job *job, const struct cd_run_options *options, struct cd_scenario *scenario)
 {
 	bool from_file = options->scenario &&
-	    (!options->clients || (cd_ends_with(options->scenario, ".json") && !options->command.count));
+	    (!options->clients ||
+	        (cd_ends_with(options->scenario, ".json") && !options->command.count));
 
 	*scenario = (struct cd_scenario){ .base = "." };
 	if (!from_file)

@@ -8,7 +8,8 @@ enum { FORMAT_VERSION = 1, MAX_TRIES = 1000 };
 static const char *
 rebase(struct cd_arena *arena, const char *source, const char *folder, bool into_folder)
 {
-	size_t table = source && source[strcspn(source, "=/")] == '=' ? strcspn(source, "=") + 1 : 0;
+	size_t table =
+	    source && source[strcspn(source, "=/")] == '=' ? strcspn(source, "=") + 1 : 0;
 
 	if (!source || strstr(source, "://") || source[table] == '{')
 		return source;
@@ -38,7 +39,8 @@ lay_out(struct cd_arena *arena, const struct cd_json *root)
 	struct cd_buf out = { .arena = arena };
 
 	CD_JSON_EACH (member, root) {
-		cd_buf_printf(&out, "%s\n  \"%s\": ", out.len ? "," : "{", cd_json_key(arena, member));
+		cd_buf_printf(
+		    &out, "%s\n  \"%s\": ", out.len ? "," : "{", cd_json_key(arena, member));
 		if (!cd_json_key_is(member, "faults") || !member->count) {
 			cd_json_compact(&out, member);
 			continue;
@@ -70,8 +72,10 @@ cd_schedule_write(struct cd_job *job, const char *path, const struct cd_rig *rig
 	            CD_INT("replays", replays)),
 	        CD_INT("devices", plan->devices), CD_INT("rounds", plan->rounds),
 	        plan->faults ? CD_VALUE("faults", plan->faults) : CD_RAW("faults", "[]"),
-	        CD_INT("tries", schedule->tries), CD_INT("seed", options->seed), CD_STR("also", plan->also),
-	        CD_OBJ("options", CD_STR("server", options->server), CD_STR("reset", options->reset),
+	        CD_INT("tries", schedule->tries), CD_INT("seed", options->seed),
+	        CD_STR("also", plan->also),
+	        CD_OBJ("options", CD_STR("server", options->server),
+	            CD_STR("reset", options->reset),
 	            CD_STR("apk", rebase(arena, options->apk, folder, true)),
 	            CD_STR("package", options->package),
 	            CD_STR("rules", rebase(arena, options->rules, folder, true)),
@@ -114,7 +118,8 @@ read_options(struct cd_job *job, const struct cd_doc *doc, struct cd_run_options
 	options->reset = options->reset ? options->reset : then.reset;
 	options->package = options->package ? options->package : then.package;
 	options->apk = options->apk ? options->apk : rebase(job->arena, then.apk, folder, false);
-	options->rules = options->rules ? options->rules : rebase(job->arena, then.rules, folder, false);
+	options->rules =
+	    options->rules ? options->rules : rebase(job->arena, then.rules, folder, false);
 	if (!options->sources.count)
 		options->sources = rebase_all(job->arena, then.sources, folder, false);
 	if (!options->profiles.count)
@@ -133,16 +138,19 @@ cd_schedule_read(struct cd_job *job, struct cd_run_options *options, struct cd_s
 	int64_t seed = options->seed;
 
 	if (options->scenario || options->flows.count || options->count || options->clients)
-		return cd_fail(job, CD_E_USAGE, NULL, "--replay takes its scenario and devices from the schedule");
+		return cd_fail(job, CD_E_USAGE, NULL,
+		    "--replay takes its scenario and devices from the schedule");
 	if (!cd_doc_load(job, options->replay, 2 * CD_MIB, &doc))
 		return false;
 	if (cd_json_get_int(doc.root, "version", 0) > FORMAT_VERSION)
-		return cd_doc_fail(job, &doc, doc.root, "the schedule is of a later version than this program reads");
+		return cd_doc_fail(job, &doc, doc.root,
+		    "the schedule is of a later version than this program reads");
 	*schedule = (struct cd_schedule){ { .fresh_app = true, .part = true }, .tries = 1 };
-	if (!cd_doc_require(job, &doc, doc.root, CD_LIST("version", "devices", "rounds", "faults", "scenario")) ||
+	if (!cd_doc_require(job, &doc, doc.root,
+	        CD_LIST("version", "devices", "rounds", "faults", "scenario")) ||
 	    !cd_doc_keys(job, &doc, doc.root,
-	        CD_LIST("version", "about", "found", "devices", "rounds", "faults", "tries", "seed", "also",
-	            "options", "base", "scenario")) ||
+	        CD_LIST("version", "about", "found", "devices", "rounds", "faults", "tries", "seed",
+	            "also", "options", "base", "scenario")) ||
 	    !cd_doc_int(job, &doc, doc.root, "devices", 1, CD_MAX_SEATS, &options->count) ||
 	    !cd_doc_int(job, &doc, doc.root, "rounds", 1, CD_MAX_ROUNDS, &schedule->plan.rounds) ||
 	    !cd_doc_int(job, &doc, doc.root, "tries", 1, MAX_TRIES, &schedule->tries) ||

@@ -32,7 +32,8 @@ fail_with_output(struct cd_rig *rig, const char *what)
 	bool known = cd_file_read(job, rig->server.log, 64 * CD_MIB, &output) && output.len;
 
 	return cd_fail(job, CD_E_UNREACHABLE, NULL, "the server %s%s%s", what, known ? ": " : "",
-	    known ? cd_trim(job->arena, output.data + (output.len > LOG_TAIL ? output.len - LOG_TAIL : 0))
+	    known ? cd_trim(job->arena,
+	                output.data + (output.len > LOG_TAIL ? output.len - LOG_TAIL : 0))
 	          : "");
 }
 
@@ -46,12 +47,14 @@ await_listener(struct cd_rig *rig)
 		if (!cd_failed_with(job, CD_E_UNREACHABLE))
 			return false;
 		cd_clear_error(job);
-		/* One that ends well may have left the real server running, as `docker compose up -d` does. */
+		/* One that ends well may have left the real server running, as `docker compose up
+		 * -d` does. */
 		if (cd_child_ended(&rig->server.child) && rig->server.child.status)
 			return fail_with_output(
 			    rig, cd_fmt(job, "ended with status %d", rig->server.child.status));
 		if (cd_now() - began > START_MS)
-			return fail_with_output(rig, cd_fmt(job, "does not listen at %s", rig->server.url));
+			return fail_with_output(
+			    rig, cd_fmt(job, "does not listen at %s", rig->server.url));
 		if (!cd_lane_pause(&rig->main, 2 + (cd_now() - began) / 20, NULL))
 			return false;
 	}
@@ -63,7 +66,8 @@ start(struct cd_rig *rig)
 {
 	struct cd_job *job = &rig->main.job;
 	struct cd_command command = { .dir = rig->scenario->base,
-		.argv = cd_expand_command(rig, job->arena, &rig->scenario->server.start, NULL, NULL),
+		.argv =
+		    cd_expand_command(rig, job->arena, &rig->scenario->server.start, NULL, NULL),
 		.out = CD_STDIO_FD,
 		.err = CD_STDIO_FD,
 		.own_session = true };
@@ -78,8 +82,9 @@ start(struct cd_rig *rig)
 	command.argv = cd_resolve_program(job->arena, command.argv);
 	command.fd = open(rig->server.log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 
-	bool ok = command.fd >= 0 ? cd_spawn(job, &command, &rig->server.child)
-	                          : cd_fail_errno(job, CD_E_SYSTEM, "cannot write %s", rig->server.log);
+	bool ok = command.fd >= 0
+	    ? cd_spawn(job, &command, &rig->server.child)
+	    : cd_fail_errno(job, CD_E_SYSTEM, "cannot write %s", rig->server.log);
 	cd_close(&command.fd);
 	return ok && await_listener(rig);
 }
@@ -107,7 +112,8 @@ cd_rig_server_open(struct cd_rig *rig)
 	if (!ours)
 		return dry || rig->options->reachable(job, url);
 	if (!dry && rig->options->reachable(job, url))
-		return cd_fail(job, CD_E_BUSY, cd_fmt(job, "%s --server %s ...", cd_output.tool, url),
+		return cd_fail(job, CD_E_BUSY,
+		    cd_fmt(job, "%s --server %s ...", cd_output.tool, url),
 		    "the scenario starts its own server, but something listens at %s already", url);
 	cd_clear_error(job);
 	return start(rig);
@@ -140,7 +146,8 @@ cd_rig_server_reset(struct cd_rig *rig)
 
 	struct cd_command command = { .dir = scenario->server.reset_dir,
 		.argv = cd_expand_command(rig, job->arena, &scenario->server.reset, NULL, NULL),
-		.env = rig->server.url ? CD_LIST(cd_fmt(job, "CD_SERVER=%s", rig->server.url)) : NULL,
+		.env =
+		    rig->server.url ? CD_LIST(cd_fmt(job, "CD_SERVER=%s", rig->server.url)) : NULL,
 		.err = CD_STDIO_STDOUT };
 	return cd_rig_run(rig, &rig->main, NULL, CD_HOST_PROGRAM, command, RESET_MS, &ran) &&
 	    (!ran.status ||

@@ -76,7 +76,8 @@ cd_depends_on_size(const char *rule)
 }
 
 bool
-cd_hunter_repeats(struct cd_hunter *hunter, const struct cd_attempt *attempt, int times, bool *always)
+cd_hunter_repeats(
+    struct cd_hunter *hunter, const struct cd_attempt *attempt, int times, bool *always)
 {
 	*always = !hunter->lost;
 	for (int i = 0; i < times && *always; i++) {
@@ -119,8 +120,9 @@ shrink_targets(struct cd_hunter *hunter)
 	if (!earlier.count || aim->first || (earlier.count > 1 && earlier.probes[1].target != aim))
 		return true;
 	for (const struct cd_target *first = survey->targets; first < aim; first++) {
-		if (!first->first || !cd_equal(first->method, aim->method) || !cd_equal(first->route, aim->route) ||
-		    (aim->next && !first->next) || (aim->rival && !first->rival))
+		if (!first->first || !cd_equal(first->method, aim->method) ||
+		    !cd_equal(first->route, aim->route) || (aim->next && !first->next) ||
+		    (aim->rival && !first->rival))
 			continue;
 		earlier.probes[0].target = earlier.probes[1].target = first;
 		return cd_hunter_repeats(hunter, &earlier, PROOFS, &fails);
@@ -143,7 +145,8 @@ shrink_size(struct cd_hunter *hunter)
 			return false;
 	smaller = hunter->best.attempt;
 	fails = false;
-	for (smaller.devices = least.devices; !fails && smaller.devices < hunter->best.attempt.devices;
+	for (smaller.devices = least.devices;
+	     !fails && smaller.devices < hunter->best.attempt.devices;
 	     smaller.devices += smaller.devices < 4 ? 1 : smaller.devices)
 		if (!cd_hunter_repeats(hunter, &smaller, PROOFS, &fails))
 			return false;
@@ -171,7 +174,9 @@ cd_hunter_shrink(struct cd_hunter *hunter, struct cd_schedule *schedule, int *hi
 	struct cd_attempt attempt = hunter->best.attempt;
 	bool races = cd_attempt_races(&attempt) || (!attempt.count && attempt.devices > 1);
 	int wanted = races ? RACE_TRIES : REPLAYS;
-	for (*hits = *replays = 0; !hunter->lost && *replays < (*hits == *replays ? wanted : UNSURE_REPLAYS); ++*replays) {
+	for (*hits = *replays = 0;
+	     !hunter->lost && *replays < (*hits == *replays ? wanted : UNSURE_REPLAYS);
+	     ++*replays) {
 		if (!cd_hunter_try(hunter, "confirm", &attempt))
 			return false;
 		if (!cd_violation_of(&hunter->last.result, hunter->rule))

@@ -11,8 +11,9 @@ is_id(const char *segment)
 	size_t len = strlen(segment);
 	bool api_version = *segment == 'v' && strspn(segment + 1, "0123456789.") == len - 1;
 
-	return !api_version && (strpbrk(segment, "0123456789*:") || len >= 20 ||
-	                           (len >= 8 && strspn(segment, "abcdef-") == len));
+	return !api_version &&
+	    (strpbrk(segment, "0123456789*:") || len >= 20 ||
+	        (len >= 8 && strspn(segment, "abcdef-") == len));
 }
 
 static const char *
@@ -69,7 +70,8 @@ read_request(struct reading *reading, const struct cd_json *record, size_t devic
 	*CD_PUSH(arena, survey->targets, survey->count) = (struct cd_target){ device, method, path,
 		route_of(arena, path), .nth = cd_json_get_int(record, "seq", 0),
 		.time = time_of(arena, record), .keyed = keyed,
-		.guarded = keyed || cd_json_get(headers, "if-match") || cd_json_get(headers, "if-none-match") };
+		.guarded = keyed || cd_json_get(headers, "if-match") ||
+		    cd_json_get(headers, "if-none-match") };
 }
 
 static void
@@ -82,7 +84,8 @@ read_record(struct reading *reading, const struct cd_rig *rig, const struct cd_j
 			continue;
 		if (cd_json_equals(type, "request"))
 			read_request(reading, record, device);
-		else if (cd_json_equals(type, "action") && cd_json_get_int(record, "round", -1) >= 0)
+		else if (cd_json_equals(type, "action") &&
+		    cd_json_get_int(record, "round", -1) >= 0)
 			*CD_PUSH(reading->arena, reading->starts, reading->start_count) =
 			    (struct start){ device, cd_json_get_int(record, "round", 0),
 				    time_of(reading->arena, record) };
@@ -114,7 +117,8 @@ number_targets(const struct reading *reading)
 	int64_t began = INT64_MAX;
 	size_t kept = 0;
 
-	for (struct cd_target *target = survey->targets; target < survey->targets + survey->count; target++) {
+	for (struct cd_target *target = survey->targets; target < survey->targets + survey->count;
+	     target++) {
 		target->nth = 1;
 		target->round = -1;
 		for (const struct cd_target *other = survey->targets; other < target; other++)
@@ -139,22 +143,28 @@ number_targets(const struct reading *reading)
 static int
 rivalry(const struct cd_target *target, const struct cd_target *other)
 {
-	return !other ? 0 : 1 + 2 * cd_equal(target->path, other->path) + (target->round == other->round);
+	return !other
+	    ? 0
+	    : 1 + 2 * cd_equal(target->path, other->path) + (target->round == other->round);
 }
 
 static void
 link_target(const struct cd_survey *survey, struct cd_target *target)
 {
 	target->first = true;
-	for (const struct cd_target *other = survey->targets; other < survey->targets + survey->count; other++) {
+	for (const struct cd_target *other = survey->targets;
+	     other < survey->targets + survey->count; other++) {
 		if (other == target || !same_route(other, target))
 			continue;
 		target->first &= other > target;
-		/* The very next request may only be a rebase after a conflict, in the same round. */
+		/* The very next request may only be a rebase after a conflict, in the same round.
+		 */
 		if (other->device == target->device && other > target &&
-		    (!target->next || (target->next->round == target->round && other->round > target->round)))
+		    (!target->next ||
+		        (target->next->round == target->round && other->round > target->round)))
 			target->next = other;
-		if (other->device > target->device && rivalry(target, other) > rivalry(target, target->rival))
+		if (other->device > target->device &&
+		    rivalry(target, other) > rivalry(target, target->rival))
 			target->rival = other;
 	}
 }
@@ -171,7 +181,8 @@ cd_survey_read(struct cd_arena *arena, const struct cd_rig *rig, const struct cd
 		.phones = !rig->scenario->clients,
 		.least_devices = rig->scenario->role_count };
 	for (size_t i = 0; i < lines.count; i++)
-		read_record(&reading, rig, cd_json_parse(arena, lines.items[i], strlen(lines.items[i]), NULL));
+		read_record(&reading, rig,
+		    cd_json_parse(arena, lines.items[i], strlen(lines.items[i]), NULL));
 	if (!survey->count)
 		return;
 	qsort(survey->targets, survey->count, sizeof *survey->targets, by_device_and_arrival);

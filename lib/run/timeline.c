@@ -36,8 +36,10 @@ row_of(const struct cd_entry *entry)
 	if (cd_equal(entry->type, "request"))
 		return cd_json_get(entry->record, "host") ? ROWS : REQUESTS;
 	if (cd_equal(entry->type, "network"))
-		return cd_json_equals(cd_json_get(entry->record, "state"), "online") ? ROWS : FAULTS;
-	return cd_equal(entry->type, "fault") || cd_equal(entry->type, "interruption") ? FAULTS : ROWS;
+		return cd_json_equals(cd_json_get(entry->record, "state"), "online") ? ROWS
+		                                                                     : FAULTS;
+	return cd_equal(entry->type, "fault") || cd_equal(entry->type, "interruption") ? FAULTS
+	                                                                               : ROWS;
 }
 
 /* A bad network lasts until the device's next switch is through. */
@@ -47,7 +49,8 @@ end_of(const struct timeline *timeline, const struct cd_entry *entry, const char
 	if (!cd_equal(entry->type, "network"))
 		return time_of(timeline, entry) + length_of(entry);
 	for (const struct cd_entry *next = entry + 1; next < timeline->end; next++)
-		if (cd_equal(next->type, "network") && cd_json_equals(cd_json_get(next->record, "device"), device))
+		if (cd_equal(next->type, "network") &&
+		    cd_json_equals(cd_json_get(next->record, "device"), device))
 			return time_of(timeline, next) + length_of(next);
 	return timeline->began + timeline->span;
 }
@@ -74,24 +77,27 @@ class_of(const struct cd_entry *entry)
 	if (cd_equal(entry->type, "request"))
 		return cd_json_get(record, "faults") || cd_json_get(record, "cut") ? "fault"
 		    : !status || status >= 500                                     ? "bad"
-		    : cd_json_equals(cd_json_get(record, "method"), "GET") || status >= 400 ? "quiet"
-		                                                                   : "write";
+		    : cd_json_equals(cd_json_get(record, "method"), "GET") || status >= 400
+		    ? "quiet"
+		    : "write";
 	if (cd_equal(entry->type, "drain"))
 		return cd_json_true(cd_json_get(record, "drained")) ? "quiet" : "bad";
 	return cd_json_equals(cd_json_get(record, "status"), "passed") ? "act" : "bad";
 }
 
 static void
-put_bar(const struct timeline *timeline, const struct cd_entry *entry, const char *device, struct cd_buf *html)
+put_bar(const struct timeline *timeline, const struct cd_entry *entry, const char *device,
+    struct cd_buf *html)
 {
 	const struct cd_report *report = timeline->report;
 	int64_t start = time_of(timeline, entry), end = end_of(timeline, entry, device);
 	const char *label = label_of(report, entry);
 	bool request = row_of(entry) == REQUESTS;
-	const char *title = request
-	    ? cd_request_text(report->arena, entry->record)
-	    : cd_format(report->arena, "%s %s%s%s", label, cd_report_text(report, entry->record, "path"),
-	          cd_report_text(report, entry->record, "message"), cd_report_text(report, entry->record, "error"));
+	const char *title = request ? cd_request_text(report->arena, entry->record)
+	                            : cd_format(report->arena, "%s %s%s%s", label,
+	                                  cd_report_text(report, entry->record, "path"),
+	                                  cd_report_text(report, entry->record, "message"),
+	                                  cd_report_text(report, entry->record, "error"));
 
 	cd_buf_printf(html, "<a class=\"%s\" style=\"left:%.2f%%;width:%.2f%%\"", class_of(entry),
 	    100.0 * (double)(start - timeline->began) / (double)timeline->span,
@@ -114,8 +120,9 @@ put_lane(const struct timeline *timeline, const char *device, struct cd_buf *htm
 
 		cd_markup(html, "<span>%s</span><div class=\"row\">", names[row]);
 		for (const struct cd_entry *entry = timeline->first; entry < timeline->end; entry++)
-			if (cd_json_equals(cd_json_get(entry->record, "device"), device) && row_of(entry) == row &&
-			    shown++ < CD_REPORT_SHOWN && time_of(timeline, entry) >= timeline->began)
+			if (cd_json_equals(cd_json_get(entry->record, "device"), device) &&
+			    row_of(entry) == row && shown++ < CD_REPORT_SHOWN &&
+			    time_of(timeline, entry) >= timeline->began)
 				put_bar(timeline, entry, device, html);
 		cd_buf_puts(html, "</div>");
 	}
@@ -128,8 +135,10 @@ cd_report_timeline(const struct cd_report *report, const struct cd_entry *run, s
 	struct timeline timeline = { report, run, run, .span = 1 };
 
 	timeline.began = time_of(&timeline, run);
-	for (; timeline.end < report->entries + report->count && timeline.end->run == run->run; timeline.end++) {
-		int64_t reach = row_of(timeline.end) == ROWS ? 0
+	for (; timeline.end < report->entries + report->count && timeline.end->run == run->run;
+	     timeline.end++) {
+		int64_t reach = row_of(timeline.end) == ROWS
+		    ? 0
 		    : time_of(&timeline, timeline.end) + length_of(timeline.end) - timeline.began;
 
 		timeline.span = reach > timeline.span ? reach : timeline.span;
@@ -140,6 +149,7 @@ cd_report_timeline(const struct cd_report *report, const struct cd_entry *run, s
 			put_lane(&timeline, cd_json_string(report->arena, device), html);
 	cd_buf_puts(html, "<div class=\"axis\">");
 	for (int tick = 0; tick <= TICKS; tick++)
-		cd_buf_printf(html, "<span>%.2f s</span>", (double)timeline.span * tick / TICKS / 1000);
+		cd_buf_printf(
+		    html, "<span>%.2f s</span>", (double)timeline.span * tick / TICKS / 1000);
 	cd_buf_puts(html, "</div></div>\n");
 }

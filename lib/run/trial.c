@@ -3,7 +3,8 @@
 
 #include "run/player.h"
 
-/* How long a device that says it is done gets to prove otherwise, if a write of its is unsettled. */
+/* How long a device that says it is done gets to prove otherwise, if a write of its is unsettled.
+ */
 enum { GRACE_MS = 1000, LONGEST_NAP_MS = 2000 };
 
 const char *
@@ -70,8 +71,8 @@ hear_proxy(struct cd_trial *trial, struct cd_arena *arena, const struct cd_json 
 	if (!cd_is_read_method(cd_json_get_string(arena, record, "method")))
 		player->last_write = cd_now();
 	if (fault && !player->reaction && player->interruptions.work) {
-		player->reaction = cd_reaction_of(
-		    cd_fault_by_id(arena, trial->plan->faults, cd_json_get_string(arena, record, "id")));
+		player->reaction = cd_reaction_of(cd_fault_by_id(
+		    arena, trial->plan->faults, cd_json_get_string(arena, record, "id")));
 		cd_lanes_notify();
 	}
 }
@@ -89,7 +90,8 @@ listen_to_proxy(
 	while ((ok = cd_rig_proxy_next(trial->rig, &scratch, until, &record)) && record) {
 		if (wanted && cd_json_equals(cd_json_get(record, "type"), wanted)) {
 			*found = cd_json_parse(trial->arena,
-			    cd_strndup(trial->arena, record->raw, record->raw_len), record->raw_len, NULL);
+			    cd_strndup(trial->arena, record->raw, record->raw_len), record->raw_len,
+			    NULL);
 			break;
 		}
 		hear_proxy(trial, &scratch, record);
@@ -145,12 +147,14 @@ with_all_players(struct cd_trial *trial, void (*work)(struct cd_lane *))
 				cd_lane_join(job, &trial->players[i].lane);
 			busy |= trial->players[i].lane.work != NULL;
 		}
-		ok = !job->outcome->code.name && (!busy || listen_to_proxy(trial, CD_FOREVER, NULL, NULL));
+		ok = !job->outcome->code.name &&
+		    (!busy || listen_to_proxy(trial, CD_FOREVER, NULL, NULL));
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct cd_player *player = &trial->players[i];
 
-		player->lane.cancelled = player->network.cancelled = player->interruptions.cancelled = !ok;
+		player->lane.cancelled = player->network.cancelled =
+		    player->interruptions.cancelled = !ok;
 	}
 	cd_lanes_notify();
 	for (size_t i = 0; i < count; i++)
@@ -177,7 +181,8 @@ begin_round(struct cd_trial *trial)
 
 	if (!options->dry_run) {
 		unlink(log_path(trial));
-		if (!cd_remove_tree(&rig->main.job, cd_format(trial->arena, "%s/devices", rig->scratch)))
+		if (!cd_remove_tree(
+		        &rig->main.job, cd_format(trial->arena, "%s/devices", rig->scratch)))
 			return false;
 	}
 	for (size_t i = 0; i < trial->plan->devices; i++) {
@@ -186,13 +191,15 @@ begin_round(struct cd_trial *trial)
 			cd_list_add(trial->arena, &models, rig->seats[i].model);
 	}
 	cd_rig_note(rig, NULL, CD_STR("type", "run"),
-	    CD_STR("t", cd_time_text(trial->arena, cd_wall_now())), CD_STR("name", rig->scenario->name),
-	    CD_INT("seed", options->seed), CD_STR("server", rig->server.url),
-	    CD_STR("app", rig->scenario->package), CD_STRS("devices", names.items),
-	    CD_IF(models.count, CD_STRS("models", models.items)), CD_INT("rounds", trial->plan->rounds));
+	    CD_STR("t", cd_time_text(trial->arena, cd_wall_now())),
+	    CD_STR("name", rig->scenario->name), CD_INT("seed", options->seed),
+	    CD_STR("server", rig->server.url), CD_STR("app", rig->scenario->package),
+	    CD_STRS("devices", names.items), CD_IF(models.count, CD_STRS("models", models.items)),
+	    CD_INT("rounds", trial->plan->rounds));
 	return ask_proxy(trial,
 	    CD_FIELDS(CD_STR("type", "round"), CD_STR("log", log_path(trial)),
-	        CD_RAW("faults", cd_faults_for_proxy(trial->arena, rig->scenario, trial->plan->faults)),
+	        CD_RAW("faults",
+	            cd_faults_for_proxy(trial->arena, rig->scenario, trial->plan->faults)),
 	        CD_NUM("loseAcks", trial->plan->random_faults ? options->lose_acks : 0),
 	        CD_INT("seed", options->seed)),
 	    "ready", &ready);
@@ -242,7 +249,8 @@ await_open_requests(struct cd_trial *trial, int64_t until)
 		if (!ask_proxy(trial, CD_FIELDS(CD_STR("type", "status")), "status", &status))
 			return false;
 		/* A stream of events stays open for good, and must not use up the drain's time. */
-		if (!cd_json_get_int(status, "open", 0) || cd_now() >= until || cd_now() - began > 6000)
+		if (!cd_json_get_int(status, "open", 0) || cd_now() >= until ||
+		    cd_now() - began > 6000)
 			return true;
 		if (!listen_for(trial, 5 + (cd_now() - began) / 10))
 			return false;
@@ -261,7 +269,8 @@ settle(struct cd_trial *trial)
 	for (size_t i = 0; i < trial->plan->devices; i++) {
 		shown &= trial->players[i].drained || trial->players[i].lost;
 		if (trial->players[i].lost)
-			add_mark(&trial->marks, "gaveUp", trial->players[i].seat->name, cd_wall_now());
+			add_mark(
+			    &trial->marks, "gaveUp", trial->players[i].seat->name, cd_wall_now());
 	}
 	for (;;) {
 		struct cd_buf marks = { .arena = trial->arena };
@@ -334,10 +343,10 @@ play(struct cd_trial *trial)
 	struct cd_rig *rig = trial->rig;
 	bool phones = !rig->scenario->clients, logs = rig->server.url && !rig->options->dry_run;
 
-	return (!phones || with_all_players(trial, cd_player_prepare)) && cd_rig_server_reset(rig) &&
-	    begin_round(trial) && with_all_players(trial, cd_player_play) &&
-	    (!logs || end_round(trial)) && (!phones || with_all_players(trial, cd_player_inspect)) &&
-	    judge(trial);
+	return (!phones || with_all_players(trial, cd_player_prepare)) &&
+	    cd_rig_server_reset(rig) && begin_round(trial) &&
+	    with_all_players(trial, cd_player_play) && (!logs || end_round(trial)) &&
+	    (!phones || with_all_players(trial, cd_player_inspect)) && judge(trial);
 }
 
 bool

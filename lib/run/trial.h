@@ -11,9 +11,9 @@ struct cd_trial_plan {
 	const struct cd_json *faults; /* an array, or NULL */
 	bool random_faults;           /* the scenario's network states, and --lose-acks */
 	bool fresh_app;               /* clear the app's data first */
-	bool part;                    /* of the scenario, so a rule may well have nothing to judge */
-	const char *also;             /* a rule beyond the scenario's, or NULL */
-	const char *pictures;         /* a folder for a screenshot of each phone at the end, or NULL */
+	bool part;            /* of the scenario, so a rule may well have nothing to judge */
+	const char *also;     /* a rule beyond the scenario's, or NULL */
+	const char *pictures; /* a folder for a screenshot of each phone at the end, or NULL */
 };
 
 /* The trial's records are in the rig's journal, but for a verdict. */

@@ -3,9 +3,10 @@
 PKGS_BUILD += curl libpcre2-dev
 PKGS_TEST += chromium openssh-client openssh-server parallel python3 rsync
 LIBS += libpcre2-8
-DATA += $(patsubst share/%,$(SHARE)/%,$(wildcard share/sample/*.rules.json))
+SAMPLE_RUNS := $(patsubst share/%,$(SHARE)/%,$(wildcard share/sample/*.json) share/sample/shards.mk)
+DATA += $(SAMPLE_RUNS)
 
-$(SHARE)/sample/%.rules.json: share/sample/%.rules.json
+$(SAMPLE_RUNS): $(SHARE)/%: share/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
