@@ -85,3 +85,18 @@ status_of() { get -o /dev/null -w '%{http_code}' "$@"; }
 	kill "$SAMPLE_PID" && wait "$SAMPLE_PID"
 	run -4 cd-hammer --url "$SAMPLE"
 }
+
+@test "every kind of fault at once leaves the fixed server's data whole, and no request open" {
+	start_sample
+	jq '{faults: map(. + {chance: 0.12})}' >faults.json <<-'END'
+		[{"do": "drop"}, {"do": "stall", "ms": 10}, {"do": "cut"}, {"do": "delay", "ms": 5},
+		 {"do": "delay", "ms": 5, "at": "answer"}, {"do": "throttle", "bytesPerSecond": 8000},
+		 {"do": "duplicate"}, {"do": "duplicate", "together": true}, {"do": "duplicate", "until": {}, "ms": 30},
+		 {"do": "hold", "until": {}, "ms": 30}, {"do": "hold", "until": {}, "ms": 30, "cut": true},
+		 {"do": "race", "with": {"chance": 0.2}, "ms": 30}, {"do": "answer", "status": 503, "commit": true}]
+	END
+	run -0 cd-hammer --url "$SAMPLE" --users 20 --jitter 2 --faults faults.json --log log.jsonl
+	same "$(logged '.faults | map(.fired > 0) | all' end)" true
+	same "$(logged 'select(.copyOf | not) | 1' | wc -w)" "$(field hammer .requests)"
+	lacks "$(<log.jsonl)" "still open"
+}

@@ -106,16 +106,17 @@ outcomes() {
 	same "$(logged 'select(.path == "/edit?1") | [.status, .cut]')" '[200,true]'
 }
 
-@test "a race brings two writes into the server's window, however far apart they were sent" {
-	start_sample --buggy
-	echo '{"faults": [{"device": 0, "method": "POST", "do": "race", "with": {"device": 1}, "ms": 60000}]}' >faults.json
-	start_proxy "$SAMPLE" --clients 2 --faults faults.json
-	spawn first get -d x -H 'x-client-id: a' -H 'idempotency-key: a' "$PROXY/upload"
+@test "a race releases two writes together, however far apart they were sent" {
+	with_faults '{"device": 0, "method": "POST", "do": "race", "with": {"device": 1, "nth": 2}, "ms": 60000}'
+	spawn first get -d x "$A/first"
 	await log.jsonl '"fault"'
-	sleep 0.1
-	get -d x -H 'x-client-id: b' -H 'idempotency-key: b' "$(port_url client-1)/upload"
-	await first '"id"'
-	same "$(get "$SAMPLE/export" | jq -c '[.acks, .uploads | length]')" '[2,1]'
+	outcomes "$B/before"
+	same "$(seen)" "POST /before"
+	outcomes "$B/second"
+	await first '"line"'
+	stop_proxy
+	same "$(logged 'select(.faults) | [.path, .sentSeq]')" '["/first",6] ["/second",7]'
+	same "$(logged '.faults[] | .fired, .missed' end)" "2 0"
 }
 
 @test "a wait that is never met gives up, and is counted" {

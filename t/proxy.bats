@@ -155,8 +155,8 @@ raw() {
 	same "$(jq -r .type proxy.out | xargs)" "ready end"
 }
 
-@test "slow, dead and garbage peers stall nobody, and are given up on" {
-	CD_PROXY_PATIENCE_MS=700 start_proxy "$ORIGIN"
+@test "slow, dead and garbage peers stall nobody" {
+	start_proxy "$ORIGIN"
 	exec 5<>"/dev/tcp/127.0.0.1/$PROXY_PORT" 6<>"/dev/tcp/127.0.0.1/$PROXY_PORT" 7<>"/dev/tcp/127.0.0.1/$PROXY_PORT"
 	printf 'GET /half' >&5
 	printf 'GET /zeros?64 HTTP/1.1\r\nHost: x\r\n\r\n' >&6
@@ -167,10 +167,18 @@ raw() {
 	run -18 raw 'HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nshort'
 	run -52 raw ''
 	same "$(get "$PROXY/mirror" -d fine)" fine
-	has "$(timeout 30 cat <&7)" "502"
-	same "$(timeout 30 cat <&5)" ""
-	stop_proxy
+	exec 5>&- 6>&- 7>&-
+	await log.jsonl '"resBytes":5'
 	same "$(logged 'select(.resBytes == 5) | [.status, .resHash, .cut]')" '[200,null,true]'
+	kill -9 "$PROXY_PID"
+}
+
+@test "silent clients and servers are given up on" {
+	CD_PROXY_PATIENCE_MS=500 start_proxy "$ORIGIN"
+	exec 5<>"/dev/tcp/127.0.0.1/$PROXY_PORT"
+	has "$(talk 'GET /silent HTTP/1.1\r\nHost: x\r\n\r\n')" "502"
+	timeout 30 cat <&5
+	stop_proxy
 	same "$(logged 'select(.path == "/silent") | [.status, .clientStatus, .unsent, .error]')" '[0,502,null,"the answer timed out"]'
 }
 
@@ -187,6 +195,7 @@ raw() {
 	printf 'POST /drowsy HTTP/1.1\r\nHost: x\r\nContent-Length: 1\r\n\r\na' >"/dev/tcp/127.0.0.1/$PROXY_PORT"
 	printf 'POST /part HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\nabc' >"/dev/tcp/127.0.0.1/$PROXY_PORT"
 	await log.jsonl /part
+	await log.jsonl /drowsy
 	stop_proxy
 	same "$(logged 'select(.path == "/drowsy") | [.status, .cut, .unsent]')" '[200,true,null]'
 	same "$(logged 'select(.path == "/part") | [.status, .bodyHash, .bytes, .length, .unsent]')" '[0,null,3,9,true]'
