@@ -273,6 +273,16 @@ table() {
 	by 0 'lostWrite(10)'
 }
 
+@test "lostWrite: a retry is found behind any number of other writes" {
+	req 1 A POST /o 503 '"key":"k"'
+	req 1 A POST /o 503 '"bodyHash":"bb"'
+	for other in {1..100}; do req 2 A POST /o 200 "\"bodyHash\":\"$other\""; done
+	req 3 A POST /o 200 '"key":"k","bodyHash":"cc"'
+	req 3 A POST /o 200 '"bodyHash":"bb"'
+	mark end 20
+	by 0 'lostWrite(10)'
+}
+
 @test "lostWrite: a failure too young to judge is not passed" {
 	req 1 A POST /o 503
 	mark end 5

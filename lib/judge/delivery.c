@@ -102,20 +102,74 @@ has_arrived(const struct cd_group *group, size_t index)
 	return false;
 }
 
+/* For each request of a group, where the next with the same key is, and with the same content. */
+struct links {
+	size_t *by_key, *by_content;
+};
+
+struct hashed {
+	uint64_t hash;
+	size_t index;
+};
+
+static int
+by_hash(const void *left, const void *right)
+{
+	const struct hashed *a = left, *b = right;
+
+	return a->hash != b->hash ? (a->hash < b->hash ? -1 : 1) : a->index < b->index ? -1 : 1;
+}
+
+static size_t *
+link_equals(const struct cd_group *group, bool by_key)
+{
+	struct hashed *sorted = CD_NEW(group->arena, struct hashed, group->count);
+	size_t *next = CD_NEW(group->arena, size_t, group->count);
+
+	for (size_t i = 0; i < group->count; i++) {
+		const struct cd_request *request = group->requests[i];
+
+		sorted[i].index = i;
+		sorted[i].hash = by_key && request->key.len ? cd_span_hash(request->key)
+		                                            : cd_content(group->arena, request);
+	}
+	qsort(sorted, group->count, sizeof *sorted, by_hash);
+	for (size_t i = 0; i < group->count; i++)
+		next[sorted[i].index] = i + 1 < group->count && sorted[i + 1].hash == sorted[i].hash
+		    ? sorted[i + 1].index
+		    : group->count;
+	return next;
+}
+
+/* Look for what makes up for a failure by `due`, along the links or else among its neighbours. */
+static bool
+recovers(const struct cd_group *group, size_t index, const size_t *next, int64_t due,
+    const struct cd_request **refused)
+{
+	for (size_t at = index, looked = 0; looked < LOOK_BACK; looked++) {
+		at = next ? next[at] : at + 1;
+		if (at == group->count || group->requests[at]->start > due)
+			break;
+		if (!makes_up_for(group->arena, group->requests[at], group->requests[index]))
+			continue;
+		if (!was_turned_away(group->requests[at]))
+			return true;
+		*refused = group->requests[at];
+	}
+	return false;
+}
+
 static void
-judge_failure(struct cd_rule *rule, const struct cd_group *group, size_t index)
+judge_failure(struct cd_rule *rule, const struct cd_group *group, struct links links, size_t index)
 {
 	const struct cd_request *failed = group->requests[index], *refused = NULL;
 	const struct cd_sender *sender = cd_traffic_sender(group->traffic, failed->device);
 	int64_t due = failed->end + rule->window, now = cd_traffic_now(group->traffic);
 
-	for (size_t i = index + 1; i < group->count && group->requests[i]->start <= due; i++) {
-		if (!makes_up_for(group->arena, group->requests[i], failed))
-			continue;
-		if (!was_turned_away(group->requests[i]))
-			return;
-		refused = group->requests[i];
-	}
+	if (recovers(group, index, links.by_key, due, &refused) ||
+	    recovers(group, index, links.by_content, due, &refused) ||
+	    recovers(group, index, NULL, due, &refused))
+		return;
 	/* Such a write is safe. A rule that the user gave still wants the client to find that out.
 	 */
 	if (has_arrived(group, index) &&
@@ -147,9 +201,11 @@ judge_failure(struct cd_rule *rule, const struct cd_group *group, size_t index)
 static void
 judge_failures(struct cd_rule *rule, const struct cd_group *group)
 {
+	struct links links = { link_equals(group, true), link_equals(group, false) };
+
 	for (size_t i = 0; i < group->count; i++)
 		if (cd_left_unanswered(group->requests[i]))
-			judge_failure(rule, group, i);
+			judge_failure(rule, group, links, i);
 }
 
 const struct cd_rule_kind cd_lost_write = {

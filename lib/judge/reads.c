@@ -144,10 +144,12 @@ stale_field(const struct cd_group *group, size_t index, const struct cd_request 
 
 /* A 404 may only mean that the server has no such route, or hides the record from this user. */
 static bool
-can_read(
-    const struct cd_group *group, const struct cd_request *read, const struct cd_request *write)
+can_read(const struct cd_group *group, size_t index, const struct cd_request *write)
 {
-	for (size_t i = 0; i < group->count; i++)
+	const struct cd_request *read = group->requests[index];
+
+	for (size_t i = index > LOOK_BACK ? index - LOOK_BACK : 0;
+	     i < group->count && i < index + LOOK_BACK; i++)
 		if (group->requests[i]->method == CD_GET && group->requests[i]->status == 200 &&
 		    cd_span_equal(group->requests[i]->device, read->device))
 			return true;
@@ -168,7 +170,7 @@ find_staleness(struct cd_rule *rule, const struct cd_group *group, size_t index,
 		return NULL;
 	rule->judged++;
 	if (read->status == 404)
-		return can_read(group, read, *write) ? "answers 404" : NULL;
+		return can_read(group, index, *write) ? "answers 404" : NULL;
 	if (cd_json_int(cd_member_with_role((*write)->answer, CD_ROLE_VERSION), &written) &&
 	    cd_json_int(cd_member_with_role(read->answer, CD_ROLE_VERSION), &shown) &&
 	    shown < written &&

@@ -5,9 +5,13 @@ enum { CLOSE_MS = 180000 };
 void
 cd_rig_relay(struct cd_rig *rig, const struct cd_json *record, const char *text)
 {
-	cd_json_compact(&rig->journal, record);
-	cd_buf_putc(&rig->journal, '\n');
-	if (rig->live && !rig->options->dry_run)
+	const struct cd_run_options *options = rig->options;
+
+	if (options->out || options->report || options->junit) {
+		cd_json_compact(&rig->journal, record);
+		cd_buf_putc(&rig->journal, '\n');
+	}
+	if (rig->live && !options->dry_run)
 		cd_relay(&rig->main.job, record, text ? text : "");
 }
 

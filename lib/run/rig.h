@@ -33,7 +33,7 @@ struct cd_rig {
 		struct cd_child child;
 		struct cd_lines lines;
 	} proxy;
-	struct cd_buf journal; /* the records so far, as JSON lines */
+	struct cd_buf journal; /* the records so far, as JSON lines, if a file is to get them */
 	bool live;             /* records also go to stdout as they come */
 };
 

@@ -3,7 +3,7 @@
 PKGS_BUILD += curl libpcre2-dev
 PKGS_TEST += chromium openssh-client openssh-server parallel python3 rsync
 LIBS += libpcre2-8
-SAMPLE_RUNS := $(patsubst share/%,$(SHARE)/%,$(wildcard share/sample/*.json) share/sample/shards.mk)
+SAMPLE_RUNS := $(patsubst share/%,$(SHARE)/%,$(wildcard share/sample/*.json share/sample/*.yaml) share/sample/shards.mk)
 DATA += $(SAMPLE_RUNS)
 
 $(SAMPLE_RUNS): $(SHARE)/%: share/%
