@@ -1,11 +1,11 @@
 #!/usr/bin/env bats
 # cd-run and cd-hunt on simulated phones.
-# shellcheck disable=SC2016 # scenarios hold shell text of their own
+# shellcheck disable=SC2016,SC2030,SC2031 # scenarios hold shell text; each test has its own owner
 
 load lib/sim
 load lib/proxy
 
-SAMPLE_DIR=$ROOT/share/sample
+EXAMPLES=$ROOT/share/sample
 ACTIVITY=dev.crewdeck.notes/.android.NotesActivity
 PHOTO='{"intent": {"component": "'$ACTIVITY'", "extras": {"do": "photo"}}}'
 
@@ -41,14 +41,14 @@ scenario() {
 }
 
 @test "the demo passes on the fixed server and fails on the buggy one, by the app's own traffic" {
-	BUGGY=1 run -1 --separate-stderr cd-run -s all "$SAMPLE_DIR/demo.json" --repeat 1 --junit junit.xml
+	BUGGY=1 run -1 --separate-stderr cd-run -s all "$EXAMPLES/demo.json" --repeat 1 --junit junit.xml
 	has "$(field violation .rule)" 'unique(key)'
 	has "$(field violation .rule)" 'noLostUpdate(id, baseVersion)'
 	same "$(field violation 'select(.rule == "dupSuccess()").rows[0].device' | sort)" "$(printf '%s\n' "${PHONES[@]}")"
 	has "$(<junit.xml)" '<failure message="duplicate key='
 	cd-app -s all dev.crewdeck.notes clear
 
-	run -0 --separate-stderr cd-run -s all "$SAMPLE_DIR/demo.json" --repeat 1 --log log.jsonl --report report.html
+	run -0 --separate-stderr cd-run -s all "$EXAMPLES/demo.json" --repeat 1 --log log.jsonl --report report.html
 	same "$(jq -c '[.type, .verdict, .rules]' <<<"${lines[-1]}")" '["verdict","ok",7]'
 	has "$(field verdict .summary)" '2 phones (Simulated phone)'
 	same "$(grep -o 'src="data:image/png' report.html | wc -l)" 2
@@ -90,14 +90,14 @@ scenario() {
 	start_sample
 	kill "$SAMPLE_PID"
 	wait "$SAMPLE_PID"
-	refused 4 "${SAMPLE##*:}" --apk "$SHARE/sample/notes.apk" --flow "$SAMPLE_DIR/add-item.yaml" --server "$SAMPLE"
+	refused 4 "${SAMPLE##*:}" --apk "$SHARE/sample/notes.apk" --flow "$EXAMPLES/add-item.yaml" --server "$SAMPLE"
 	touch log.jsonl
-	refused 2 'is there already' "$SAMPLE_DIR/demo.json" --log log.jsonl
-	CD_NO_EXEC=1 refused 5 "start command" "$SAMPLE_DIR/demo.json"
+	refused 2 'is there already' "$EXAMPLES/demo.json" --log log.jsonl
+	CD_NO_EXEC=1 refused 5 "start command" "$EXAMPLES/demo.json"
 }
 
 @test "a dry run prints the commands, with crewdroid's keys and placeholders, and starts nothing" {
-	cp "$SAMPLE_DIR/add-item.yaml" buy.yaml
+	cp "$EXAMPLES/add-item.yaml" buy.yaml
 	scenario 'devices: {count: 2, profiles: ["s22"], api: "latest"}, repeat: 2, delayMs: [200, 900],
 		network: {states: ["nodata", "flaky"], badMs: [3000, 6000], onlineMs: [1000, 2000]},
 		server: {target: "http://127.0.0.1:9", proxyPort: 5590},
@@ -113,7 +113,7 @@ scenario() {
 	same "$(cd-run -H --dry-run --seed 3 s.json)" "$output"
 	lacks "$(cd-run -H --dry-run --seed 4 s.json)" "$(grep -m 1 ^sleep <<<"$output")"
 
-	run -0 cd-run -H --dry-run "$SAMPLE_DIR/photo-upload.json"
+	run -0 cd-run -H --dry-run "$EXAMPLES/photo-upload.json"
 	same "$(grep -c -- '--es do photo --es bytes 65536' <<<"$output")" 24
 	same "$(grep -o 'record r.' <<<"$output" | sort -u | xargs)" 'record r1 record r2'
 }
@@ -121,7 +121,7 @@ scenario() {
 @test "the flags form starts its own phones, stops them, and prints as a scenario" {
 	start_sample
 	export CD_OWNER=flags CD_DRAIN_IDLE_MS=200
-	options=(--apk "$SHARE/sample/notes.apk" --flow "$SAMPLE_DIR/add-item.yaml" --server "$SAMPLE" --count 1 --repeat 1)
+	options=(--apk "$SHARE/sample/notes.apk" --flow "$EXAMPLES/add-item.yaml" --server "$SAMPLE" --count 1 --repeat 1)
 	cd-run "${options[@]}" --print-scenario >printed.json
 	same "$(jq -c '[.delayMs, .network.states]' printed.json)" '[[1000,4000],["airplane","nodata","slow","flaky"]]'
 	jq '.delayMs = [0, 0] | .devices.api = 34' printed.json >s.json
@@ -198,7 +198,7 @@ scenario() {
 }
 
 @test "a hunt finds a bug of the app's, and its schedule fails until that is fixed" {
-	run -1 --separate-stderr cd-hunt -s all "$SAMPLE_DIR/zoo.json" --var app-bug=new-key
+	run -1 --separate-stderr cd-hunt -s all "$EXAMPLES/zoo.json" --var app-bug=new-key
 	same "$(jq -c '[.devices, .rounds, .faults]' hunt/schedule.json)" \
 		'[1,1,[{"device":0,"method":"POST","path":"/upload","nth":1,"do":"cut"}]]'
 	run -0 --separate-stderr cd-run -s all --replay hunt/schedule.json --var app-bug=none

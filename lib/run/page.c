@@ -120,7 +120,7 @@ wrote_row(const struct cd_json *request, const struct cd_json *row, struct cd_ar
 			return true;
 		if (answered &&
 		    (answered->raw_len != member->raw_len ||
-		        memcmp(answered->raw, member->raw, member->raw_len)))
+		        memcmp(answered->raw, member->raw, member->raw_len) != 0))
 			return false;
 		shared += answered != NULL;
 	}
