@@ -1,6 +1,7 @@
 /* cd-app - control one app, or list them. */
 #include "device/app-orders.h"
 #include "device/app.h"
+#include "flow/recorder.h"
 
 #define PERMISSIONS \
 	{ \
@@ -70,7 +71,9 @@ run(struct cd_job *job, const void *parsed)
 {
 	const struct args *args = parsed;
 
-	return args->order.verb->run(job, &args->order);
+	return args->order.verb->run(job, &args->order) &&
+	    (args->order.verb->run != cd_do_open ||
+	        cd_recorded_link(job, args->order.words.items[0]));
 }
 
 static const struct cd_tool tool = {

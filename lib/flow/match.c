@@ -154,32 +154,37 @@ read_test(struct search *search, const struct cd_yaml *selector, const struct cd
 	return test;
 }
 
-/* The deepest nodes that pass the test, or every node if there is nothing to test. */
-static struct cd_nodes
+struct candidates {
+	struct cd_nodes nodes;
+	bool untested; /* the selector has only relations, so these are all the nodes */
+};
+
+static struct candidates
 candidates(struct search *search, const struct cd_yaml *selector, const struct cd_node *scope)
 {
 	struct test test = read_test(search, selector, scope);
 	struct cd_arena *arena = search->job->arena;
-	struct cd_nodes nodes = { 0 };
+	struct candidates found = { .untested = !test.text.text && !test.id.text && !test.flags_tested &&
+		    test.width < 0 && test.height < 0 && !test.has_traits };
 
-	if (test.text.text || test.id.text || test.flags_tested || test.width >= 0 ||
-	    test.height >= 0 || test.has_traits)
-		nodes = cd_select(arena, search->tree,
-		    &(struct cd_selector){ .accept = accepts, .context = &test });
-	else
-		for (size_t i = 0; i < search->tree->count; i++)
-			if (in_scope(&test, &search->tree->nodes[i]))
-				*CD_PUSH(arena, nodes.items, nodes.count) = &search->tree->nodes[i];
+	if (!found.untested)
+		found.nodes = cd_select(arena, search->tree, &(struct cd_selector){ .accept = accepts, .context = &test });
+	for (size_t i = 0; found.untested && i < search->tree->count; i++)
+		if (in_scope(&test, &search->tree->nodes[i]))
+			*CD_PUSH(arena, found.nodes.items, found.nodes.count) = &search->tree->nodes[i];
 	release(search, &test.text);
 	release(search, &test.id);
-	return nodes;
+	return found;
 }
 
 enum relation { BELOW, ABOVE, LEFT_OF, RIGHT_OF, CONTAINS_CHILD, CONTAINS_DESCENDANT };
 
 static bool
-related(const struct cd_node *node, enum relation relation, const struct cd_node *anchor)
+related(const struct cd_node *node, enum relation relation, const struct cd_node *anchor, bool untested)
 {
+	/* By its corner, the window itself is above and left of everything. */
+	if (untested && relation < CONTAINS_CHILD && !(node->flags & CD_NODE_CLICKABLE) && cd_node_within(anchor, node))
+		return false;
 	switch (relation) {
 	case BELOW:
 		return node->bounds.top > anchor->bounds.top;
@@ -199,16 +204,18 @@ related(const struct cd_node *node, enum relation relation, const struct cd_node
 static struct cd_nodes find(struct search *, const struct cd_yaml *, const struct cd_node *scope);
 
 static void
-keep_related(struct search *search, struct cd_nodes *nodes, enum relation relation,
+keep_related(struct search *search, struct candidates *found, enum relation relation,
     const struct cd_yaml *selector, const struct cd_node *scope)
 {
+	struct cd_nodes *nodes = &found->nodes;
+
 	if (!selector || !nodes->count)
 		return;
 	struct cd_nodes anchors = find(search, selector, scope);
 	size_t kept = 0;
 	for (size_t i = 0; i < nodes->count; i++) {
 		size_t at = 0;
-		while (at < anchors.count && !related(nodes->items[i], relation, anchors.items[at]))
+		while (at < anchors.count && !related(nodes->items[i], relation, anchors.items[at], found->untested))
 			at++;
 		if (at < anchors.count)
 			nodes->items[kept++] = nodes->items[i];
@@ -251,12 +258,13 @@ find(struct search *search, const struct cd_yaml *selector, const struct cd_node
 			return parents;
 		scope = parents.items[0];
 	}
-	struct cd_nodes nodes = candidates(search, selector, scope);
+	struct candidates found = candidates(search, selector, scope);
 	for (size_t i = 0; i < CD_COUNT(keys); i++)
 		keep_related(
-		    search, &nodes, (enum relation)i, cd_yaml_get(selector, keys[i]), scope);
+		    search, &found, (enum relation)i, cd_yaml_get(selector, keys[i]), scope);
 	CD_YAML_EACH(descendant, cd_yaml_get(selector, "containsDescendants"))
-	keep_related(search, &nodes, CONTAINS_DESCENDANT, descendant, scope);
+	keep_related(search, &found, CONTAINS_DESCENDANT, descendant, scope);
+	struct cd_nodes nodes = found.nodes;
 	if (nodes.count > 1)
 		qsort(nodes.items, nodes.count, sizeof(*nodes.items),
 		    cd_yaml_get(selector, "index") ? cd_flow_by_position : clickable_first);

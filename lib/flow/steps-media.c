@@ -169,6 +169,7 @@ cd_step_stop_video(struct cd_runner *run, const struct cd_step *step)
 {
 	struct cd_job *job = run->job;
 	int pid = run->video.pid;
+	struct cd_captured result;
 
 	(void)step;
 	if (!pid)
@@ -179,14 +180,14 @@ cd_step_stop_video(struct cd_runner *run, const struct cd_step *step)
 	            cd_now()))
 		return false;
 	run->video.pid = 0;
-	return cd_shell_ok(job,
-	           cd_fmt(job,
-	               "kill -INT %d 2>/dev/null; while kill -0 %d 2>/dev/null; do sleep 0.05; done\n"
-	               "[ -s " VIDEO " ] || { echo 'screenrecord made no video'; cat " VIDEO
-	               ".log; false; }",
-	               pid, pid),
-	           NULL) &&
-	    cd_adb_pull(job, VIDEO, run->video.path.data) &&
+	const char *stop = cd_fmt(job,
+	    "kill -INT %d; while kill -0 %d; do sleep 0.05; done; cat " VIDEO ".log; [ -s " VIDEO " ]", pid, pid);
+	if (!cd_shell(job, stop, &result))
+		return false;
+	if (result.status != 0)
+		return cd_fail(job, CD_E_UNSUPPORTED, "cd-up --tag google_apis", "screenrecord made no video: %s",
+		    cd_trim(job->arena, cd_buf_str(&result.out)));
+	return cd_adb_pull(job, VIDEO, run->video.path.data) &&
 	    cd_shell_ok(job, "rm -f " VIDEO " " VIDEO ".log", NULL);
 }
 

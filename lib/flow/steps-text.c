@@ -4,7 +4,7 @@
 #include "flow/lookup.h"
 #include "ui/type.h"
 
-enum { ERASED_BY_DEFAULT = 50 };
+enum { ERASED_BY_DEFAULT = 50, KEY_MS = 75 };
 
 static bool
 type_verified(struct cd_runner *run, struct cd_typing *typing)
@@ -28,6 +28,14 @@ prepare_typing(struct cd_runner *run, const char *text, struct cd_typing *typing
 	return true;
 }
 
+static bool
+press(struct cd_runner *run, int code, int times)
+{
+	struct cd_input input = { CD_INPUT_KEY, .key_code = code, .times = times };
+
+	return !times || cd_lookup_act(run, &input, 1, -1);
+}
+
 /* As in Maestro, keys go to whatever has the focus and nothing is read back: flows rely on that
  * for fields that reformat their text or pass the focus on. Other text cannot be sent as keys. */
 static bool
@@ -37,8 +45,20 @@ type_text(struct cd_runner *run, const char *text)
 
 	if (!prepare_typing(run, text, &typing))
 		return false;
-	typing.keys = cd_typable_by_keys(text);
-	return !*text || type_verified(run, &typing);
+	while (*text) {
+		size_t len = strcspn(text, "\n");
+		typing.text = cd_strndup(run->job->arena, text, len);
+		typing.keys = cd_typable_by_keys(typing.text);
+		cd_runner_allow(run, (int64_t)len * KEY_MS);
+		if (len && !type_verified(run, &typing))
+			return false;
+		/* In a field of one line, Enter would submit it. */
+		const struct cd_node *field = cd_tree_focused_field(&run->screen->tree);
+		if (text[len] && field && field->flags & CD_NODE_MULTI_LINE && !press(run, CD_KEY_ENTER, 1))
+			return false;
+		text += len + (text[len] != '\0');
+	}
+	return true;
 }
 
 bool
@@ -77,14 +97,6 @@ cd_step_input_random(struct cd_runner *run, const struct cd_step *step)
 	size_t length = (size_t)cd_arg_number(step->args, "length", 0);
 
 	return type_text(run, cd_fake(run->job->arena, kinds[which], length ? length : 8));
-}
-
-static bool
-press(struct cd_runner *run, int code, int times)
-{
-	struct cd_input input = { CD_INPUT_KEY, .key_code = code, .times = times };
-
-	return !times || cd_lookup_act(run, &input, 1, -1);
 }
 
 bool
