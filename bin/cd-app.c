@@ -72,7 +72,7 @@ run(struct cd_job *job, const void *parsed)
 	const struct args *args = parsed;
 
 	return args->order.verb->run(job, &args->order) &&
-	    (args->order.verb->run != cd_do_open ||
+	    (!cd_equal(args->order.verb->name, "open") ||
 	        cd_recorded_link(job, args->order.words.items[0]));
 }
 

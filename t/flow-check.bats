@@ -33,7 +33,7 @@ refused() {
 	same "$(problems | sed 's/SyntaxError.*/SyntaxError/')" "$(
 		cat <<-'EOF'
 			flows/a.yaml:3:3: there is no command "tapon"; did you mean tapOn?
-			flows/a.yaml:4:11: a selector has no field "txet"; did you mean text?
+			flows/a.yaml:4:11: tapOn has no field "txet"; did you mean text?
 			flows/a.yaml:5:3: there is no key "Warp"
 			flows/parts/b.yaml:4:3: "optional" stands beside tapOn: it lacks an indent or a dash
 			flows/parts/b.yaml:5:18: point must be X,Y in pixels or in percentages from 0 to 100, not "150%,2%"

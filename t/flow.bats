@@ -124,7 +124,7 @@ logged() { field log .message | paste -sd'|' -; }
 	write_flow <<-'EOF'
 		- runScript: {file: call.js, env: {WHO: '${"m" + "e"}'}}
 		- evalScript: ${console.log(typeof answer, WHO || "unset", output.list, maestro.platform)}
-		- assertTrue: ${/^\w+ \w+ \d{3}/.test(faker.name().fullName() + faker.expression(" #{numerify '###'}"))}
+		- assertTrue: ${/^\w+ \w+-\d{3}/.test(faker.name().fullName() + faker.expression("-#{numerify '###'}"))}
 	EOF
 	run -0 cd-flow flow.yaml -e "URL=$URL"
 	same "$(logged)" 'true a,b /a?b=[1] me @not a file|"é"|/here 404|PUT true true|undefined unset [1,{"two":2}] android'
@@ -198,7 +198,7 @@ logged() { field log .message | paste -sd'|' -; }
 		//property[@name="owner"]/@value, //property[@name="tags"]/@value)' report.xml)" 'Shop31T-1<2>smoke'
 	has "$(xmllint --xpath 'string(//failure)' report.xml)" 'flows/b.yaml:3: assertVisible a < b &'
 	run -1 cd-flow flows/b.yaml --wait-timeout 0 --format html --output out/report.html
-	has "$(cat out/report.html)" 'a &lt; b'
+	has "$(xmllint --html --xpath 'string(//pre)' out/report.html)" 'a < b & '
 }
 
 @test "secrets reach the app and no output" {
@@ -275,6 +275,10 @@ logged() { field log .message | paste -sd'|' -; }
 		- tapOn: Catalogue
 		- assertScreenshot: {path: whole, thresholdPercentage: 99.9}
 	EOF
+	on_phone setprop debug.hwui.drawing_enabled 0
+	run -4 cd-flow flow.yaml --test-output-dir out
+	has "$(field failure .message)" 'all black'
+	on_phone setprop debug.hwui.drawing_enabled 1
 	run -1 cd-flow flow.yaml --test-output-dir out
 	has "$(field step 'select(.status == "warned") | .message')" 'but the screenshot is 1080x2340'
 	has "$(field failure .message)" 'of the pixels match whole'

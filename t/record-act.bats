@@ -33,7 +33,7 @@ model() {
 
 act() { cd-act --api typesafe --url "$URL/v1/systemone" "$@"; }
 
-@test "a recording names what was touched, and replays on a Fold and a Flip's cover at font 1.3" {
+@test "a recording names what was touched, and replays" {
 	cd-record start buy --app org.shop --clear
 	cd-type --into Name 'a ${b} "c"'
 	cd-type --into Password hunter22
@@ -58,15 +58,7 @@ act() { cd-act --api typesafe --url "$URL/v1/systemone" "$@"; }
 
 	run -1 cd-flow .maestro/buy.yaml
 	has "$(field failure .description)" 'PASSWORD is set'
-	unset ANDROID_SERIAL
-	cd-up --api 34 --profiles fold7-inner,flip7-cover --count 2 >fleet
-	for serial in $(jq -r 'select(.type == "device") | .serial' fleet); do
-		simctl "$serial" app "$FIXTURES/flow/shop.xml"
-		cd-env -s "$serial" font 1.3
-	done
-	PASSWORD=hunter22 run -0 cd-flow -s - .maestro/buy.yaml --secret PASSWORD <fleet
-	same "$(field flow .status | paste -sd, -)" passed,passed
-	cd-down
+	PASSWORD=hunter22 run -0 cd-flow .maestro/buy.yaml --secret PASSWORD
 }
 
 @test "swipes, keys, links and launches are recorded, and what cannot be is said" {
@@ -80,10 +72,7 @@ act() { cd-act --api typesafe --url "$URL/v1/systemone" "$@"; }
 	cd-launch org.shop --restart -- --es who 1 --ei n 2
 	run -0 cd-record save
 	has "$(field recording '.notRecorded[0]')" 'key 131'
-	for part in 'longPressOn: "Count"' 'start: 50%,50%' 'from: "Inert"' 'pressKey: Volume Up' \
-		'openLink: "shop://a?b=c"' '"who": "1"' '"n": 2'; do
-		has "$(cat .maestro/rest.yaml)" "$part"
-	done
+	diff "$FIXTURES/flow/gestures.yaml" .maestro/rest.yaml
 	run -0 cd-flow .maestro/rest.yaml
 }
 

@@ -5,7 +5,10 @@
 #include "flow/recording.h"
 #include "ui/words.h"
 
-enum { ERASE_MARGIN = 50 }; /* a replay may find more in the field than there was */
+enum {
+	ERASE_MARGIN = 50, /* a replay may find more in the field than there was */
+	APPEAR_MS = 3000,
+};
 
 static const char *const ways[] = { "UP", "DOWN", "LEFT", "RIGHT", NULL };
 
@@ -55,6 +58,15 @@ likely_way(
 	return CD_UP;
 }
 
+static bool
+needs_reaching(const struct cd_recording *recording, const struct cd_node *node, const struct cd_name *name)
+{
+	bool same = cd_equal(node->id, recording->last_id) && cd_equal(cd_lasting_label(node), recording->last_label);
+
+	/* An index counts what shows, so it holds only at the same place in the list. */
+	return !name->has_index && may_scroll_away(node) && (!same || recording->scrolls.count);
+}
+
 /* Before a step that names an element: scroll to it, however far it is on the screen of a replay.
  */
 static void
@@ -66,13 +78,11 @@ reach(struct cd_job *job, struct cd_recording *recording, const struct cd_tree *
 	int last = scrolls->count ? cd_index_of(ways, scrolls->items[scrolls->count - 1]) : -1;
 	enum cd_direction way =
 	    last < 0 ? likely_way(recording, tree, node) : (enum cd_direction)last;
-	bool same = cd_equal(node->id, recording->last_id) &&
-	    cd_equal(cd_lasting_label(node), recording->last_label);
+	bool needed = needs_reaching(recording, node, name);
 
 	recording->last_id = node->id;
 	recording->last_label = cd_lasting_label(node);
-	/* An index counts what shows, so it holds only at the same place in the list. */
-	if (name->has_index || !may_scroll_away(node) || (same && last < 0))
+	if (!needed)
 		return;
 	while (scrolls->count && cd_equal(scrolls->items[scrolls->count - 1], ways[way]))
 		scrolls->items[--scrolls->count] = NULL;
@@ -327,6 +337,10 @@ cd_recorded_assertion(struct cd_job *job, const struct cd_tree *tree, const stru
 		        cd_selector_text(job->arena, &expectation->selector)));
 		return cd_recording_close(job, &recording);
 	}
+	/* What is asserted often takes a moment to appear, and a search would scroll past its place. */
+	if (node && !recording.scrolls.count && needs_reaching(&recording, node, &name))
+		cd_recording_add(job, &recording, "- extendedWaitUntil:\n    visible:%s    timeout: %d\n    optional: true\n",
+		    cd_name_yaml(job->arena, &name, 6), APPEAR_MS);
 	if (node)
 		reach(job, &recording, tree, node, &name);
 	cd_recording_add(job, &recording, "- %s:%s", node ? "assertVisible" : "assertNotVisible",

@@ -41,6 +41,10 @@ capture(struct cd_runner *run, const struct cd_step *step, struct cd_picture *pi
 	    !cd_ui_shot(run->job, &run->screen->ui, 0, false, &shot) ||
 	    !cd_picture_decode(run->job, shot.bytes, shot.len, picture))
 		return false;
+	/* Two black pictures would match, whatever the app shows. */
+	if (shot.black && cd_equal(step->command->name, "assertScreenshot"))
+		return cd_fail(run->job, CD_E_UNSUPPORTED, "cd-shot",
+		    "the screenshot is all black: the window is secure, or this image does not draw");
 	if (!node)
 		return true;
 	if (cd_rect_empty(cd_rect_overlap(
