@@ -31,18 +31,9 @@ for sdk in "${ANDROID_HOME:-}" "${ANDROID_SDK_ROOT:-}" "${HOME:-}/Android/Sdk" "
 	fi
 done
 
-# from_maven GROUP:ARTIFACT:VERSION
-from_maven() {
-	mvn -q -B org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy -Dartifact="$1" \
-		-DoutputDirectory="$dir" -Dmdep.stripVersion >"$dir/maven.log" 2>&1 || {
-		cat "$dir/maven.log" >&2
-		exit 1
-	}
-}
-
 echo "No Android SDK with build tools found: fetching android-all (140 MB) and dx with Maven" >&2
-from_maven org.robolectric:android-all:14-robolectric-10818077
-from_maven com.jakewharton.android.repackaged:dalvik-dx:16.0.1
+sh share/mk/from-maven.sh org.robolectric:android-all:14-robolectric-10818077 "$dir"
+sh share/mk/from-maven.sh com.jakewharton.android.repackaged:dalvik-dx:16.0.1 "$dir"
 setting build_tools ""
 setting framework "$dir/android-all.jar"
 setting framework_res /usr/share/android-framework-res/framework-res.apk

@@ -1,7 +1,7 @@
 # The APKs: the on-device helper and the sample app.
 
 PKGS_BUILD += default-jdk-headless maven aapt android-framework-res zipalign apksigner
-PKGS_TEST += dexdump unzip
+PKGS_TEST += zip unzip
 
 ANDROID := build/android
 files_under = $(shell find $(1) -type f)
@@ -26,3 +26,21 @@ $(SHARE)/helper.apk: $(call files_under,helper-apk) $(APK_TOOLS)
 
 $(SHARE)/sample/notes.apk: $(call files_under,share/sample/app) $(APK_TOOLS)
 	$(call build_apk,share/sample/app)
+
+# make check-links: hold the APKs' code against the real framework of each API level (500 MB).
+FRAMEWORKS := 28=9-robolectric-4913185-2 31=12-robolectric-7732740 34=14-robolectric-10818077 \
+	35=15-robolectric-13954326 36=16-robolectric-13921718
+
+.PHONY: check-links
+check-links:
+	$(call set_up,dexdump,$(SHARE)/helper.apk $(SHARE)/sample/notes.apk $(SHARE)/identity.apk)
+	@sh t/link/run.sh $(ANDROID) $(FRAMEWORKS)
+
+# APKs that others built, for cd-apk to be compared with aapt2 on.
+TEST_DEPS += build/npm/apks/installed
+build/npm/apks/installed:
+	@mkdir -p $(@D) && cd $(@D) && echo "NPM android-apidemos appium-uiautomator2-server io.appium.settings" && \
+		npm pack --silent android-apidemos@5.0.0 appium-uiautomator2-server@10.6.6 \
+			io.appium.settings@8.0.10 >/dev/null && \
+		for archive in *.tgz; do tar -xzf "$$archive" --strip-components 2 package/apks || exit; done
+	@rm $(@D)/*.tgz && touch $@
