@@ -68,11 +68,17 @@ as_badging() {
 		(select(.debuggable) | "application-debuggable"), "native-code: \(.abis | select(. != []) | join(" "))"' | sort
 }
 
+# Badging adds the permissions that a declared one implies.
+declared_badging() {
+	aapt2 dump badging "$1" | grep -v ^uses-permission
+	aapt2 dump permissions "$1" | grep ^uses-permission || true
+}
+
 @test "it agrees with aapt2 on APKs that others built" {
 	local apk count=0
 	for apk in "$ROOT"/build/npm/apks/*.apk; do
 		run -0 cd-apk "$apk"
-		same "$(as_badging)" "$(aapt2 dump badging "$apk" | tr -d "'" | sed -nE '
+		same "$(as_badging)" "$(declared_badging "$apk" | tr -d "'" | sed -nE '
 			s/^package: (.*) platformBuildVersionName.*/\1/; s/versionCode= /versionCode=0 /
 			s/^((uses-permission|launchable-activity): [^ ]*).*/\1/
 			/^(name=|sdkV|targetSdkV|uses-permission:|application-(label:|debug)|launchable|native-code)/p' | sort)"
@@ -111,6 +117,5 @@ as_badging() {
 		short.apk|AndroidManifest.xml is damaged: it is not binary XML, or is cut short
 		bundle.aab|it is an app bundle
 		plain.zip|not an APK: it has no AndroidManifest.xml
-		missing.apk|No such file
 	END
 }

@@ -93,7 +93,7 @@ built() {
 @test "Flutter is built by flutter, with the variant as its mode and flavor" {
 	touch pubspec.yaml
 	tool android/gradlew 'exit 9'
-	PATH=$CD_BUILD/bin run -4 --separate-stderr cd-build
+	run -4 --separate-stderr env PATH="$CD_BUILD/bin" cd-build
 	same "$(field error .code)" missing_tool
 	tool "$TMPDIR/bin/flutter"
 	built build/app/outputs/apk/free/release freeRelease app-free-release.apk

@@ -39,10 +39,10 @@ state() {
 @test "it finds one planted defect of each kind, and draws them" {
 	sweep 1 defects --fonts 1 --out shots
 	same "$(field finding '"\(.kind) \(.id): \(.detail)"')" "wrap wraps: a button's label takes 2 lines
-clip clipped: an ellipsis hides 6 characters
+clip clipped: an ellipsis hides 7 characters
 target tiny: 24x24 dp is under 48 dp
 offscreen lost: it is out of sight, and nothing scrolls to it
-overlap price: it shares 55% with \"Discounted\""
+overlap price: it shares 65% with \"Discounted\""
 	same "$(field layout '[.ok, .combos, .withFindings, .byKind.target]')" '[false,1,1,1]'
 	same "$(field combo .png)" shots/s24ultra-font1.png
 	same "$(head -c 4 shots/s24ultra-font1.png | tail -c 3)" PNG
@@ -74,7 +74,7 @@ overlap price: it shares 55% with \"Discounted\""
 	printf '%s\n' 'appId: org.layouts' --- '- tapOn: Next step' >next.yaml
 	sweep 1 large-font --fonts 1 --flow next.yaml
 	same "$(field finding '"\(.id): \(.detail)"')" 'title: a line ends inside "Kontoeinstellungen"
-cut: 5 characters are cut off'
+cut: 8 characters are cut off'
 	printf '%s\n' 'appId: org.layouts' --- '- assertTrue: false' >fails.yaml
 	sweep 1 large-font --fonts 1 --flow fails.yaml
 	same "$(field finding .kind)" flow

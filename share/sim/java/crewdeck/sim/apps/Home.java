@@ -84,6 +84,7 @@ public final class Home extends Service {
             window.secure = phone.image.atd();
             launch.action = Intent.MAIN;
             launch.categories.add(Intent.LAUNCHER);
+            packages.onChange((change, app) -> process.post(0, this::onResume));
         }
 
         @Override
@@ -101,6 +102,7 @@ public final class Home extends Service {
                 workspace.add(workspace.children.size(), icon);
             }
             window.setRoot(root);
+            process.windows.changed(window);
         }
 
         @Override
