@@ -31,7 +31,8 @@ check(struct cd_job *job, void *parsed)
 	for (size_t i = 0; cd_index_of(parts, "images") >= 0 && i < args->images.count; i++)
 		if (!cd_setup_want_image(job, setup, args->images.items[i]))
 			return false;
-	return true;
+	return !setup->update || args->dry_run ||
+	    cd_may_destroy(job, "replacing the SDK's packages");
 }
 
 static void

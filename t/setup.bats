@@ -190,6 +190,7 @@ image_is_whole() {
 	printf 'Pkg.Revision = 33.1.2\r\n' >sdk/emulator/source.properties
 	run -4 cd-setup --yes
 	has "$(field error .message)" "needs the emulator 35.0.0, and the SDK has 33.1.2"
+	CD_OWN_ONLY=1 run -5 cd-setup --yes --update
 	[ -e sdk/emulator/notes ]
 	run -0 cd-setup --yes --update
 	cmp src/emulator/source.properties sdk/emulator/source.properties

@@ -48,7 +48,7 @@ flip7-main 36 1080x2520@480 helper"
 }
 
 @test "profiles come from a file as users save it, and a screen can be 7680x2160" {
-	printf '\xef\xbb\xbf{"profiles":[\r\n{"name":"Kiosk","width":1280,"height":800,"density":200,"minApi":99,"x":1}]}\r\n' \
+	printf '\xef\xbb\xbf{"profiles":[\r\n{"name":" Kiosk ","width":1280,"height":800,"density":200,"minApi":99,"x":1}]}\r\n' \
 		>"$BATS_TEST_TMPDIR/kiosk.json"
 	up --profiles-file "$BATS_TEST_TMPDIR/kiosk.json" --screen 7680x2160 --api 34 --window
 	same "$(field device '"\(.profile) \(.screen) \(.belowMinApi)"' | sort)" \

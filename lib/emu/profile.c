@@ -58,6 +58,7 @@ read_profile(struct cd_job *job, const struct cd_doc *doc, const struct cd_json 
 	if (!cd_doc_require(job, doc, entry, CD_LIST("name")) ||
 	    !cd_doc_string(job, doc, entry, "name", &profile->name))
 		return false;
+	profile->name = cd_trim(job->arena, profile->name);
 	if (!profile->name[0] || strchr(profile->name, ','))
 		return cd_doc_fail(
 		    job, doc, entry, "a profile's name is not empty and has no comma");
