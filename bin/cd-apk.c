@@ -32,10 +32,11 @@ static const struct cd_tool tool = {
 	.effect = CD_READ_ONLY,
 	.idempotent = true,
 	.args_size = sizeof(struct args),
-	.params = (const struct cd_param[]){
-		{ "file", CD_ARG(struct args, files), .required = true, .help = "an APK" },
-		{ 0 },
-	},
+	.params =
+	    (const struct cd_param[]){
+	        { "file", CD_ARG(struct args, files), .required = true, .help = "an APK" },
+	        { 0 },
+	    },
 	.run = show,
 };
 

@@ -84,9 +84,9 @@ declared_badging() {
 			/^(name=|sdkV|targetSdkV|uses-permission:|application-(label:|debug)|launchable|native-code)/p' | sort)"
 		same "$(field apk '.exportedActivities | length')" "$(aapt2 dump xmltree --file AndroidManifest.xml "$apk" | awk '
 			function close_activity() { count += open && !off && (exported == "" ? filter : exported == "true") }
-			/^ {10}E: / { close_activity(); open = /E: activity/; exported = ""; off = filter = 0 }
-			/^ {12}A: .*:exported/ { exported = /=true/ ? "true" : "false" }
-			/^ {12}A: .*:enabled.*=false/ { off = 1 }
+			/^          E: / { close_activity(); open = /E: activity/; exported = ""; off = filter = 0 }
+			/^            A: .*:exported/ { exported = /=true/ ? "true" : "false" }
+			/^            A: .*:enabled.*=false/ { off = 1 }
 			/E: intent-filter/ { filter = 1 }
 			END { close_activity(); print count }')"
 		count=$((count + 1))
@@ -102,7 +102,8 @@ declared_badging() {
 	echo hello | tee BundleConfig.pb >AndroidManifest.xml
 	zip -q text.apk AndroidManifest.xml
 	zip -q bundle.aab BundleConfig.pb
-	unzip -p "$SHOP" AndroidManifest.xml | head -c 2000 >AndroidManifest.xml
+	unzip -qo "$SHOP" AndroidManifest.xml
+	truncate -s 2000 AndroidManifest.xml
 	zip -q short.apk AndroidManifest.xml
 	zip -q plain.zip empty.apk
 	while IFS='|' read -r file cause; do

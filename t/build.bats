@@ -86,8 +86,8 @@ built() {
 	run -0 --separate-stderr cd-build android
 	same "$(field build .kind) $(cat "$TMPDIR/ran")" "expo $PWD/android: --console=plain :app:assembleRelease"
 	echo '{"dependencies": {"react-native": "0.76"}}' >package.json
-	run -0 cd-build -H --dry-run --variant debug
-	same "$output" "react-native project in $PWD/android: ./gradlew --console=plain :app:assembleDebug"
+	run -0 cd-build -H --dry-run --variant debug -- -x lint
+	same "$output" "react-native project in $PWD/android: ./gradlew --console=plain :app:assembleDebug -x lint"
 }
 
 @test "Flutter is built by flutter, with the variant as its mode and flavor" {

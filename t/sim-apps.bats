@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The simulator's windows and apps, through the stock adb client.
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2030,SC2031 # each test has its own SERIAL
 
 load lib/sim
 

@@ -11,7 +11,8 @@ links_json(struct cd_arena *arena, const struct cd_apk *apk)
 	for (size_t i = 0; i < apk->link_count; i++) {
 		cd_json_comma(&json);
 		cd_json_object(&json,
-		    CD_FIELDS(CD_STR("uri", apk->links[i].uri), CD_STR("activity", apk->links[i].activity),
+		    CD_FIELDS(CD_STR("uri", apk->links[i].uri),
+		        CD_STR("activity", apk->links[i].activity),
 		        CD_FLAG("autoVerify", apk->links[i].verified)));
 	}
 	cd_buf_putc(&json, ']');
@@ -43,8 +44,8 @@ describe(struct cd_arena *arena, const char *path, const struct cd_apk *apk, boo
 	if (brief)
 		return text.data;
 	cd_buf_printf(&text, "\nminSdk %" PRId64 ", targetSdk %" PRId64 "%s%s, %s", apk->min_sdk,
-	    apk->target_sdk, apk->debuggable ? ", debuggable" : "", apk->test_only ? ", test only" : "",
-	    apk->cleartext ? "cleartext" : "no cleartext");
+	    apk->target_sdk, apk->debuggable ? ", debuggable" : "",
+	    apk->test_only ? ", test only" : "", apk->cleartext ? "cleartext" : "no cleartext");
 	add_names(&text, "cleartext to", apk->cleartext_domains, "");
 	add_names(&text, "abis", apk->abis, "");
 	add_names(&text, "permissions", apk->permissions, "android.permission.");

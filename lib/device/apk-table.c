@@ -148,7 +148,8 @@ entry_in(const struct cd_chunk *type, size_t index)
 	if (flags & TYPE_SPARSE) {
 		for (size_t i = 0; i < count && i < type->body.len / 4; i++)
 			if (cd_bytes_u16(type->body, i * 4) == index)
-				return cd_bytes_from(entries, 4 * (size_t)cd_bytes_u16(type->body, i * 4 + 2));
+				return cd_bytes_from(
+				    entries, 4 * (size_t)cd_bytes_u16(type->body, i * 4 + 2));
 	} else if (index < count && flags & TYPE_OFFSET16) {
 		size_t offset = cd_bytes_u16(type->body, index * 2);
 		if (offset != UINT16_MAX)
@@ -177,7 +178,8 @@ find_entry(struct cd_bytes chunks, uint32_t id)
 		if (package.type != CD_CHUNK_PACKAGE || cd_bytes_u32(package.whole, 8) != id >> 24)
 			continue;
 		for (struct cd_chunk type; cd_chunk_next(&package.body, &type);) {
-			if (type.type != CD_CHUNK_TYPE || cd_bytes_u8(type.whole, 8) != (id >> 16 & 0xff))
+			if (type.type != CD_CHUNK_TYPE ||
+			    cd_bytes_u8(type.whole, 8) != (id >> 16 & 0xff))
 				continue;
 
 			struct cd_bytes entry = entry_in(&type, id & 0xffff);

@@ -47,7 +47,8 @@ cd_xml_parse(struct cd_arena *arena, struct cd_bytes bytes, const char **cause)
 		} else if (chunk.type == CD_CHUNK_XML_IDS) {
 			file->ids = chunk.body;
 		} else if (chunk.type == CD_CHUNK_XML_TEXT && !open->text) {
-			open->text = cd_pool_string(arena, &file->pool, cd_bytes_u32(chunk.body, 0));
+			open->text =
+			    cd_pool_string(arena, &file->pool, cd_bytes_u32(chunk.body, 0));
 		} else if (chunk.type == CD_CHUNK_XML_START) {
 			*cause = "an element is damaged";
 			if (++count > MAX_ELEMENTS)
@@ -75,7 +76,8 @@ struct cd_res_value
 cd_xml_attribute(struct cd_arena *arena, const struct cd_xml_element *element, enum cd_attribute id)
 {
 	for (size_t i = 0; i < element->attribute_count; i++) {
-		struct cd_bytes at = cd_bytes_from(element->attributes, i * element->attribute_size);
+		struct cd_bytes at =
+		    cd_bytes_from(element->attributes, i * element->attribute_size);
 
 		if (cd_bytes_u32(element->file->ids, (size_t)cd_bytes_u32(at, 4) * 4) == id)
 			return value_of(arena, element, at);
@@ -91,10 +93,12 @@ cd_xml_plain_attribute(
 	struct cd_arena names = { 0 };
 
 	for (size_t i = 0; i < element->attribute_count && !value.kind; i++) {
-		struct cd_bytes at = cd_bytes_from(element->attributes, i * element->attribute_size);
+		struct cd_bytes at =
+		    cd_bytes_from(element->attributes, i * element->attribute_size);
 
 		if (cd_bytes_u32(at, 0) == UINT32_MAX &&
-		    cd_equal(cd_pool_string(&names, &element->file->pool, cd_bytes_u32(at, 4)), name))
+		    cd_equal(
+		        cd_pool_string(&names, &element->file->pool, cd_bytes_u32(at, 4)), name))
 			value = value_of(arena, element, at);
 		cd_arena_reset(&names);
 	}

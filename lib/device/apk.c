@@ -61,7 +61,8 @@ resolved(struct reader *reader, struct cd_res_value value)
 	if (value.kind != CD_RES_REFERENCE)
 		return value;
 	if (!reader->table_sought && zip_name_locate(reader->zip, "resources.arsc", 0) >= 0)
-		reader->failed |= !read_entry(reader, "resources.arsc", TABLE_LIMIT, &reader->table);
+		reader->failed |=
+		    !read_entry(reader, "resources.arsc", TABLE_LIMIT, &reader->table);
 	reader->table_sought = true;
 	return cd_res_resolve(reader->job->arena, reader->table, value);
 }
@@ -172,7 +173,8 @@ add_links(struct reader *reader, const struct cd_xml_element *filter, const char
 		add_once(reader, &parts.hosts, "");
 
 	size_t per_scheme = parts.hosts.count * parts.paths.count;
-	if (count > MAX_FILTER_DATA || apk->link_count + parts.schemes.count * per_scheme > MAX_LINKS)
+	if (count > MAX_FILTER_DATA ||
+	    apk->link_count + parts.schemes.count * per_scheme > MAX_LINKS)
 		return cd_fail(reader->job, CD_E_LIMIT, NULL, "it declares too many links");
 	for (size_t i = 0; i < parts.schemes.count * per_scheme; i++)
 		*CD_PUSH(reader->job->arena, apk->links, apk->link_count) = (struct cd_apk_link){
@@ -198,7 +200,8 @@ add_activity(struct reader *reader, const struct cd_xml_element *activity)
 		name = cd_fmt(reader->job, "%s.%s", apk->package, name + (*name == '.'));
 	cd_list_add(reader->job->arena, &apk->exported, name);
 	CD_XML_EACH (filter, activity, "intent-filter") {
-		if (!apk->launcher && filter_has(reader, filter, "action", "android.intent.action.MAIN") &&
+		if (!apk->launcher &&
+		    filter_has(reader, filter, "action", "android.intent.action.MAIN") &&
 		    filter_has(reader, filter, "category", "android.intent.category.LAUNCHER"))
 			apk->launcher = name;
 		if (filter_has(reader, filter, "action", "android.intent.action.VIEW") &&
@@ -212,8 +215,9 @@ add_activity(struct reader *reader, const struct cd_xml_element *activity)
 static bool
 permits_cleartext(struct reader *reader, const struct cd_xml_element *config, bool inherited)
 {
-	return truth(resolved(reader,
-	                 cd_xml_plain_attribute(reader->job->arena, config, "cleartextTrafficPermitted")),
+	return truth(
+	    resolved(reader,
+	        cd_xml_plain_attribute(reader->job->arena, config, "cleartextTrafficPermitted")),
 	    inherited);
 }
 
@@ -228,7 +232,8 @@ add_cleartext_domains(
 
 		CD_XML_EACH (domain, config, "domain")
 			if (permitted && domain->text)
-				cd_list_add(arena, &reader->apk->cleartext_domains, cd_trim(arena, domain->text));
+				cd_list_add(arena, &reader->apk->cleartext_domains,
+				    cd_trim(arena, domain->text));
 		if (levels_left)
 			add_cleartext_domains(reader, config, permitted, levels_left - 1);
 	}
@@ -243,7 +248,8 @@ read_cleartext(struct reader *reader, const struct cd_xml_element *application)
 	const struct cd_xml_element *config;
 
 	if (!path) {
-		apk->cleartext = truth(value_of(reader, application, CD_ATTR_CLEARTEXT), apk->cleartext);
+		apk->cleartext =
+		    truth(value_of(reader, application, CD_ATTR_CLEARTEXT), apk->cleartext);
 		return true;
 	}
 	if (!read_xml(reader, path, &config))
@@ -281,21 +287,24 @@ read_manifest(struct reader *reader)
 	apk->package = cd_xml_plain_attribute(arena, root, "package").string;
 	if (!cd_equal(root->name, "manifest") || !apk->package ||
 	    !(cd_is_package(apk->package) || cd_equal(apk->package, "android")))
-		return cd_fail(reader->job, CD_E_INPUT, "cd-build", "its manifest names no package");
+		return cd_fail(
+		    reader->job, CD_E_INPUT, "cd-build", "its manifest names no package");
 	apk->split = cd_xml_plain_attribute(arena, root, "split").string;
 	apk->version_name = text_of(reader, root, CD_ATTR_VERSION_NAME);
 	apk->version_code = number(value_of(reader, root, CD_ATTR_VERSION_CODE), 0) |
 	    (number(value_of(reader, root, CD_ATTR_VERSION_CODE_MAJOR), 0) & INT32_MAX) << 32;
 	apk->min_sdk = apk->target_sdk = 1;
 	for (const struct cd_xml_element *item = root->child; item; item = item->next) {
-		const char *permission =
-		    cd_after(item->name, "uses-permission") ? text_of(reader, item, CD_ATTR_NAME) : NULL;
+		const char *permission = cd_after(item->name, "uses-permission")
+		    ? text_of(reader, item, CD_ATTR_NAME)
+		    : NULL;
 
 		if (permission)
 			cd_list_add(arena, &apk->permissions, permission);
 		if (cd_equal(item->name, "uses-sdk")) {
 			apk->min_sdk = sdk_level(value_of(reader, item, CD_ATTR_MIN_SDK), 1);
-			apk->target_sdk = sdk_level(value_of(reader, item, CD_ATTR_TARGET_SDK), apk->min_sdk);
+			apk->target_sdk =
+			    sdk_level(value_of(reader, item, CD_ATTR_TARGET_SDK), apk->min_sdk);
 		}
 	}
 	apk->cleartext = apk->target_sdk < CLEARTEXT_ENDS_AT;
@@ -315,7 +324,8 @@ find_abis(struct reader *reader)
 		const char *abi = name ? cd_after(name, "lib/") : NULL;
 
 		if (abi && strchr(abi, '/') && cd_ends_with(abi, ".so"))
-			add_once(reader, abis, cd_strndup(reader->job->arena, abi, strcspn(abi, "/")));
+			add_once(
+			    reader, abis, cd_strndup(reader->job->arena, abi, strcspn(abi, "/")));
 	}
 }
 
@@ -331,8 +341,8 @@ open_zip(struct cd_job *job, const char *path, zip_t **zip)
 		return true;
 	cd_close(&fd);
 	zip_error_init_with_code(&error, code);
-	cd_set_error(job, CD_E_INPUT, "cd-build", "%s: not an APK, or one that is cut short: %s", path,
-	    zip_error_strerror(&error));
+	cd_set_error(job, CD_E_INPUT, "cd-build", "%s: not an APK, or one that is cut short: %s",
+	    path, zip_error_strerror(&error));
 	zip_error_fini(&error);
 	return false;
 }

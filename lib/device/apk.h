@@ -24,8 +24,9 @@ struct cd_apk {
 	size_t link_count;
 	struct cd_list abis; /* none if it has no native code */
 	bool debuggable, test_only;
-	bool cleartext;                   /* whether it may use plain HTTP, to hosts not named below */
-	struct cd_list cleartext_domains; /* hosts that its network security config allows that for */
+	bool cleartext; /* whether it may use plain HTTP, to hosts not named below */
+	struct cd_list
+	    cleartext_domains; /* hosts that its network security config allows that for */
 };
 
 enum { CD_APK_PREVIEW = 10000 };

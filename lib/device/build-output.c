@@ -1,4 +1,5 @@
-/* The Android Gradle plugin describes each variant's APKs in an output-metadata.json beside them. */
+/* The Android Gradle plugin describes each variant's APKs in an output-metadata.json beside them.
+ */
 #include "device/build.h"
 
 #include <string.h>
@@ -34,8 +35,10 @@ consider(struct cd_job *job, struct search *search, const char *path, const char
 	if (!cd_doc_load(job, path, CD_MIB, &output.doc))
 		return false;
 	output.variant = cd_json_get_string(job->arena, output.doc.root, "variantName");
+	if (!output.variant)
+		return true;
 
-	size_t len = output.variant ? strlen(output.variant) : 0;
+	size_t len = strlen(output.variant);
 	output.exact = len == strlen(wanted);
 	if (len >= strlen(wanted) && strcasecmp(output.variant + len - strlen(wanted), wanted) == 0)
 		*CD_PUSH(job->arena, search->outputs, search->count) = output;
@@ -53,9 +56,11 @@ search_outputs(
 	for (size_t i = 0; i < names.count; i++) {
 		const char *path = cd_fmt(job, "%s/%s", dir, names.items[i]);
 
-		if (cd_equal(names.items[i], "output-metadata.json") && !consider(job, search, path, module))
+		if (cd_equal(names.items[i], "output-metadata.json") &&
+		    !consider(job, search, path, module))
 			return false;
-		if (depth && cd_is_dir(path) && !search_outputs(job, search, path, module, depth - 1))
+		if (depth && cd_is_dir(path) &&
+		    !search_outputs(job, search, path, module, depth - 1))
 			return false;
 	}
 	return true;
@@ -71,7 +76,8 @@ search_modules(
 	struct cd_list names = { 0 };
 
 	if ((!wanted || cd_equal(wanted, module)) &&
-	    !search_outputs(job, search, cd_fmt(job, "%s/build/outputs/apk", dir), module, FLAVOR_DEPTH))
+	    !search_outputs(
+	        job, search, cd_fmt(job, "%s/build/outputs/apk", dir), module, FLAVOR_DEPTH))
 		return false;
 	if (depth && !cd_dir_list(job, dir, &names))
 		return false;
@@ -79,8 +85,8 @@ search_modules(
 		const char *name = names.items[i], *path = cd_fmt(job, "%s/%s", dir, name);
 
 		if (*name != '.' && cd_index_of(no_modules, name) < 0 && cd_is_dir(path) &&
-		    !search_modules(
-		        job, search, path, *module ? cd_fmt(job, "%s:%s", module, name) : name, depth - 1))
+		    !search_modules(job, search, path,
+		        *module ? cd_fmt(job, "%s:%s", module, name) : name, depth - 1))
 			return false;
 	}
 	return true;
@@ -96,7 +102,8 @@ choose_apk(struct cd_job *job, const struct output *output, const char **apk)
 		const struct cd_json *filter = cd_json_first(cd_json_get(element, "filters"));
 
 		if (!filter ||
-		    (!file && !filter->next && cd_json_equals(cd_json_get(filter, "value"), EMULATOR_ABI)))
+		    (!file && !filter->next &&
+		        cd_json_equals(cd_json_get(filter, "value"), EMULATOR_ABI)))
 			file = cd_json_get_string(job->arena, element, "outputFile");
 	}
 	if (!file)
@@ -106,7 +113,8 @@ choose_apk(struct cd_job *job, const struct output *output, const char **apk)
 	*apk = cd_path_beside(job->arena, output->doc.path, file);
 	return !cd_ends_with(file, "-unsigned.apk") ||
 	    cd_fail(job, CD_E_BUILD, "cd-build --variant debug",
-	        "%s cannot be installed: the variant %s has no signingConfig", *apk, output->variant);
+	        "%s cannot be installed: the variant %s has no signingConfig", *apk,
+	        output->variant);
 }
 
 bool
@@ -118,13 +126,13 @@ cd_build_output(struct cd_job *job, const struct cd_build *build, const char **a
 	bool any_exact = false;
 
 	if (!(build->kind == CD_PROJECT_FLUTTER
-	            ? search_outputs(job, &search, cd_fmt(job, "%s/build/app/outputs/apk", build->dir),
-	                  "app", FLAVOR_DEPTH)
+	            ? search_outputs(job, &search,
+	                  cd_fmt(job, "%s/build/app/outputs/apk", build->dir), "app", FLAVOR_DEPTH)
 	            : search_modules(job, &search, build->dir, "", MODULE_DEPTH)))
 		return false;
 	for (size_t i = 0; i < search.count; i++)
 		any_exact |= search.outputs[i].exact;
-	/* Flavors are ruled out only by a variant that names one: "debug" may be a stale folder. */
+	/* "freeDebug" is one variant, whereas "debug" stands for that of every flavor. */
 	any_exact &= strpbrk(build->variant + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != NULL;
 	for (size_t i = 0; i < search.count; i++) {
 		if (any_exact && !search.outputs[i].exact)
@@ -135,11 +143,11 @@ cd_build_output(struct cd_job *job, const struct cd_build *build, const char **a
 	}
 	if (!chosen)
 		return cd_fail(job, CD_E_BUILD, "cd-install APK",
-		    "the build passed, but no output-metadata.json under %s lists a %s APK", build->dir,
-		    build->variant);
+		    "the build passed, but no output-metadata.json under %s lists a %s APK",
+		    build->dir, build->variant);
 	if (choices.count > 1)
 		return cd_fail(job, CD_CODE("ambiguous", CD_USAGE),
-		    cd_fmt(job, "cd-build %s", choices.items[0]), "the project has several apps: %s",
-		    cd_join(job->arena, choices.items, ", "));
+		    cd_fmt(job, "cd-build %s", choices.items[0]),
+		    "the project has several apps: %s", cd_join(job->arena, choices.items, ", "));
 	return choose_apk(job, chosen, apk);
 }

@@ -59,7 +59,8 @@ find_project(struct cd_job *job, const char *start, struct cd_build *build)
 		const char *android = cd_fmt(job, "%s/android", build->dir);
 
 		/* A folder named android is judged from above, where its framework shows. */
-		if (is_gradle_root(job, build->dir) && !cd_equal(cd_basename(build->dir), "android"))
+		if (is_gradle_root(job, build->dir) &&
+		    !cd_equal(cd_basename(build->dir), "android"))
 			return true;
 		if (!detect_framework(job, build->dir, &build->kind))
 			return false;
@@ -93,7 +94,8 @@ plan_gradle(struct cd_job *job, struct cd_build *build)
 		    build->kind == CD_PROJECT_EXPO ? "npx expo prebuild --platform android" : NULL,
 		    "%s is missing, so the project has no Android build yet", build->dir);
 	if (build->kind && !has_node_modules(job, build->dir))
-		return cd_fail(job, CD_E_INPUT, "npm install", "the project's packages are not installed");
+		return cd_fail(
+		    job, CD_E_INPUT, "npm install", "the project's packages are not installed");
 	/* A checkout from Windows or from an archive has lost the wrapper's execute bit. */
 	if (cd_file_exists(wrapper) && access(wrapper, X_OK) != 0)
 		cd_list_add(job->arena, &build->argv, "bash");
@@ -121,7 +123,8 @@ plan_flutter(struct cd_job *job, struct cd_build *build)
 		    CD_LIST("flutter", "build", "apk", cd_fmt(job, "--%s", modes[i][0])));
 		if (flavor_len)
 			cd_list_add_all(job->arena, &build->argv,
-			    CD_LIST("--flavor", cd_strndup(job->arena, build->variant, flavor_len)));
+			    CD_LIST(
+			        "--flavor", cd_strndup(job->arena, build->variant, flavor_len)));
 		return true;
 	}
 	return cd_fail(job, CD_E_USAGE, "cd-build --variant freeDebug",
@@ -134,7 +137,8 @@ check_name(struct cd_job *job, const char *option, const char *name, const char 
 {
 	for (const char *at = name; at && (*at || at == name); at++)
 		if (!isalnum((unsigned char)*at) && (at == name || !strchr(also, *at)))
-			return cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not a %s name", name, option);
+			return cd_fail(
+			    job, CD_E_USAGE, NULL, "\"%s\" is not a %s name", name, option);
 	return true;
 }
 
@@ -153,7 +157,8 @@ cd_build_plan(struct cd_job *job, const char *start, struct cd_build *build)
 		build->variant = scripted ? "release" : "debug";
 	if (!build->module && scripted && holds(job, build->dir, "app"))
 		build->module = "app";
-	if (!(build->kind == CD_PROJECT_FLUTTER ? plan_flutter(job, build) : plan_gradle(job, build)))
+	if (!(build->kind == CD_PROJECT_FLUTTER ? plan_flutter(job, build)
+	                                        : plan_gradle(job, build)))
 		return false;
 	for (size_t i = 0; i < build->arguments.count; i++)
 		cd_list_add(job->arena, &build->argv, build->arguments.items[i]);

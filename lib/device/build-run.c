@@ -18,7 +18,8 @@ static const struct {
 	{ "SDK location not found", "set ANDROID_HOME to an SDK with platforms and build tools" },
 	{ "JAVA_HOME is", "install a JDK and set JAVA_HOME" },
 	{ "requires Java", "set JAVA_HOME to that JDK" },
-	{ "Unsupported class file major version", "set JAVA_HOME to a JDK that this Gradle supports" },
+	{ "Unsupported class file major version",
+	    "set JAVA_HOME to a JDK that this Gradle supports" },
 	{ "not been accepted", "sdkmanager --licenses" },
 	{ "not found in root project", "cd-build --variant NAME --module NAME" },
 	{ "is ambiguous in", "cd-build --variant NAME" },
@@ -108,8 +109,8 @@ cd_build_run(struct cd_job *job, const struct cd_build *build)
 	struct cd_child child;
 
 	if (!strchr(program, '/') && !cd_find_program(job->arena, program))
-		return cd_fail(job, CD_CODE("missing_tool", CD_BROKEN), "install it, or add it to PATH",
-		    "%s is not on PATH", program);
+		return cd_fail(job, CD_CODE("missing_tool", CD_BROKEN),
+		    "install it, or add it to PATH", "%s is not on PATH", program);
 	if (!cd_temp_dir(job, &folder))
 		return false;
 
@@ -120,8 +121,8 @@ cd_build_run(struct cd_job *job, const struct cd_build *build)
 		.own_session = true };
 	if (command.fd < 0)
 		return cd_fail_errno(job, CD_E_SYSTEM, "%s", log);
-	cd_progress(job, "%s in %s; log: %s", cd_join(job->arena, build->argv.items, " "), build->dir,
-	    log);
+	cd_progress(
+	    job, "%s in %s; log: %s", cd_join(job->arena, build->argv.items, " "), build->dir, log);
 
 	bool started = cd_spawn(job, &command, &child);
 	bool ended = started && cd_child_wait(job, &child);

@@ -6,7 +6,12 @@
 
 #define CD_E_BUILD CD_CODE("build_failed", CD_NO)
 
-enum cd_project_kind { CD_PROJECT_NATIVE, CD_PROJECT_REACT_NATIVE, CD_PROJECT_EXPO, CD_PROJECT_FLUTTER };
+enum cd_project_kind {
+	CD_PROJECT_NATIVE,
+	CD_PROJECT_REACT_NATIVE,
+	CD_PROJECT_EXPO,
+	CD_PROJECT_FLUTTER
+};
 extern const char *const cd_project_kinds[];
 
 struct cd_build {

@@ -18,7 +18,8 @@ struct glyph {
 static bool
 breaks_freely(int32_t code)
 {
-	return (code >= 0xe00 && code < 0x10a0) || (code >= 0x1780 && code < 0x1800) || code >= 0x2e80;
+	return (code >= 0xe00 && code < 0x10a0) || (code >= 0x1780 && code < 0x1800) ||
+	    code >= 0x2e80;
 }
 
 static bool
@@ -95,7 +96,8 @@ cd_drawn_text(struct cd_arena *arena, const struct cd_node *node)
 			drawn.cut += glyph->counts && !is_flat;
 			continue;
 		}
-		/* A ligature gives its later letters no width either, but has at most two of them. */
+		/* A ligature gives its later letters no width either, but has at most two of them.
+		 */
 		drawn.ellipsized += flat > 2 ? flat : 0;
 		flat = 0;
 		if (!last || box.top >= cd_rect_centre(last->box).y) {

@@ -115,7 +115,8 @@ check_text(struct check *check, const struct cd_node *node, struct context conte
 	if (drawn.ellipsized && !preview)
 		add(check, CD_FINDING_CLIP, node,
 		    cd_format(check->arena, "an ellipsis hides %d characters", drawn.ellipsized));
-	else if (drawn.cut && drawn.shown && !preview && !may_be_scrolled_away(node, context.scroller))
+	else if (drawn.cut && drawn.shown && !preview &&
+	    !may_be_scrolled_away(node, context.scroller))
 		add(check, CD_FINDING_CLIP, node,
 		    cd_format(check->arena, "%d characters are cut off", drawn.cut));
 }
@@ -124,13 +125,15 @@ static void
 check_target(struct check *check, const struct cd_node *node, struct context context)
 {
 	struct cd_rect screen = cd_tree_rect(check->tree);
-	struct cd_rect frame = context.scroller ? cd_rect_overlap(context.scroller->bounds, screen) : screen;
+	struct cd_rect frame =
+	    context.scroller ? cd_rect_overlap(context.scroller->bounds, screen) : screen;
 	int least = cd_tree_dp(check->tree, TARGET_DP) - 1, inch = cd_tree_dp(check->tree, 160);
 	int width = node->bounds.right - node->bounds.left;
 	int height = node->bounds.bottom - node->bounds.top;
 
-	if (inch && ((width < least && !touches_side(node, frame)) ||
-	                   (height < least && !touches_end(node, frame))))
+	if (inch &&
+	    ((width < least && !touches_side(node, frame)) ||
+	        (height < least && !touches_end(node, frame))))
 		add(check, CD_FINDING_TARGET, node,
 		    cd_format(check->arena, "%.0fx%.0f dp is under %d dp", width * 160.0 / inch,
 		        height * 160.0 / inch, TARGET_DP));
@@ -146,7 +149,8 @@ check_hidden(struct check *check, const struct cd_node *node)
 
 	if (!unplaced)
 		add(check, CD_FINDING_OFFSCREEN, node,
-		    squeezed ? "no room is left for it" : "it is out of sight, and nothing scrolls to it");
+		    squeezed ? "no room is left for it"
+		             : "it is out of sight, and nothing scrolls to it");
 }
 
 static void
@@ -172,7 +176,8 @@ visit(struct check *check, const struct cd_node *node, struct context context)
 			check_target(check, node, context);
 		if (control || (matters && !context.in_control))
 			*CD_PUSH(check->arena, check->pieces, check->piece_count) =
-			    (struct piece){ node, context.scroller, control ? node->bounds : drawn.ink };
+			    (struct piece){ node, context.scroller,
+				    control ? node->bounds : drawn.ink };
 	}
 	context.in_control |= control;
 	context.in_list |= class_is(node, list_classes);
@@ -200,8 +205,9 @@ check_pair(struct check *check, const struct piece *a, const struct piece *b)
 
 	/* What floats over content that scrolls beneath it is meant to. */
 	if (cd_rect_area(shared) * 100 <= smaller * OVERLAP_PERCENT || a->scroller != b->scroller ||
-	    larger * 2 >= cd_rect_area(cd_tree_rect(check->tree)) || cd_node_within(b->node, a->node) ||
-	    is_backdrop(a, shared, b) || is_backdrop(b, shared, a))
+	    larger * 2 >= cd_rect_area(cd_tree_rect(check->tree)) ||
+	    cd_node_within(b->node, a->node) || is_backdrop(a, shared, b) ||
+	    is_backdrop(b, shared, a))
 		return;
 	*CD_PUSH(check->arena, check->found->items, check->found->count) =
 	    (struct cd_finding){ CD_FINDING_OVERLAP, a->node, b->node, shared,

@@ -53,8 +53,8 @@ run_flow(struct cd_job *job, const char *flow, struct cd_look *look)
 	if (result.status == CD_NO)
 		add(job, look, CD_FINDING_FLOW, message);
 	return result.status <= CD_NO ||
-	    cd_fail(job, CD_CODE("flow_error", CD_BROKEN), cd_fmt(job, "cd-flow %s", flow), "%s: %s",
-	        flow, message);
+	    cd_fail(job, CD_CODE("flow_error", CD_BROKEN), cd_fmt(job, "cd-flow %s", flow),
+	        "%s: %s", flow, message);
 }
 
 static bool
@@ -69,10 +69,13 @@ check_alive(struct cd_job *job, const char *package, int64_t since, const struct
 	for (size_t i = 0; i < crashes.count; i++) {
 		const struct cd_crash *crash = &crashes.items[i];
 
-		if (cd_equal(crash->package, package) && (crash->fatal || crash->kind == CD_CRASH_ANR)) {
+		if (cd_equal(crash->package, package) &&
+		    (crash->fatal || crash->kind == CD_CRASH_ANR)) {
 			add(job, look, CD_FINDING_CRASH,
-			    cd_fmt(job, "%s%s%s", crash->exception ? crash->exception : "it crashed",
-			        crash->top_frame ? " at " : "", crash->top_frame ? crash->top_frame : ""));
+			    cd_fmt(job, "%s%s%s",
+			        crash->exception ? crash->exception : "it crashed",
+			        crash->top_frame ? " at " : "",
+			        crash->top_frame ? crash->top_frame : ""));
 			*alive = false;
 			return true;
 		}
@@ -93,7 +96,8 @@ doubt_about(struct cd_job *job, const struct cd_tree *tree)
 		content |= tree->nodes[i].window->focused &&
 		    (*cd_node_label(&tree->nodes[i]) || tree->nodes[i].flags & CD_NODE_CLICKABLE);
 	if (!cd_equal(tree->via, "helper"))
-		return cd_fmt(job, "wrap, clip and offscreen need the helper: %s", tree->fallback_reason);
+		return cd_fmt(
+		    job, "wrap, clip and offscreen need the helper: %s", tree->fallback_reason);
 	if (tree->flags & (CD_TREE_TRUNCATED | CD_TREE_INCOMPLETE | CD_TREE_STALLED))
 		return "the screen could not be read whole";
 	return content ? NULL : "the screen has no text or control to check";
@@ -122,7 +126,8 @@ emit_finding(struct cd_job *job, const struct cd_combo *combo, const struct cd_f
 {
 	const struct cd_node *node = finding->node;
 	const char *kind = cd_finding_kinds[finding->kind];
-	const char *text = node ? cd_layout_label(node) : "", *id = node ? cd_node_short_id(node) : "";
+	const char *text = node ? cd_layout_label(node) : "",
+	           *id = node ? cd_node_short_id(node) : "";
 	struct cd_buf what = { .arena = job->arena };
 
 	if (*text) {
@@ -131,8 +136,9 @@ emit_finding(struct cd_job *job, const struct cd_combo *combo, const struct cd_f
 	}
 	if (*id)
 		cd_buf_printf(&what, " #%s", id);
-	cd_emit(job, "finding", CD_STR("combo", combo->name), CD_STR("profile", combo->profile), CD_NUM("font", combo->font), CD_INT("number", number),
-	    CD_STR("kind", kind), CD_IF(*text, CD_STR("text", text)), CD_IF(*id, CD_STR("id", id)),
+	cd_emit(job, "finding", CD_STR("combo", combo->name), CD_STR("profile", combo->profile),
+	    CD_NUM("font", combo->font), CD_INT("number", number), CD_STR("kind", kind),
+	    CD_IF(*text, CD_STR("text", text)), CD_IF(*id, CD_STR("id", id)),
 	    CD_IF(node, CD_RAW("bounds", cd_rect_text(job->arena, finding->bounds))),
 	    CD_STR("detail", finding->detail),
 	    CD_TEXT(cd_fmt(job, "%s [%zu] %s%s: %s", combo->name, number, kind, cd_buf_str(&what),
@@ -160,10 +166,12 @@ report(struct cd_job *job, struct cd_ui *ui, const struct cd_sweep *sweep,
 		png = NULL;
 	}
 	return cd_emit(job, "combo", CD_STR("name", combo->name), CD_STR("profile", combo->profile),
-	    CD_NUM("font", combo->font), CD_STR("theme", combo->theme), CD_STR("locale", combo->locale),
-	    CD_BOOL("ok", !found->count && !look->doubt), CD_INT("findings", found->count),
-	    CD_INT("ignored", look->ignored), CD_STR("inconclusive", look->doubt), CD_STR("png", png),
-	    CD_TEXT(look->doubt ? cd_fmt(job, "%s inconclusive: %s", combo->name, look->doubt) : ""));
+	    CD_NUM("font", combo->font), CD_STR("theme", combo->theme),
+	    CD_STR("locale", combo->locale), CD_BOOL("ok", !found->count && !look->doubt),
+	    CD_INT("findings", found->count), CD_INT("ignored", look->ignored),
+	    CD_STR("inconclusive", look->doubt), CD_STR("png", png),
+	    CD_TEXT(
+	        look->doubt ? cd_fmt(job, "%s inconclusive: %s", combo->name, look->doubt) : ""));
 }
 
 bool
@@ -178,14 +186,16 @@ cd_sweep_look(struct cd_job *job, struct cd_ui *ui, const struct cd_sweep *sweep
 	if (!set_up(job, package, combo) || !cd_app_start(job, &sweep->start, &started) ||
 	    (sweep->flow && !run_flow(job, sweep->flow, look)) || !watch(job) ||
 	    !cd_ui_rest(job, ui, &tree) ||
-	    (cd_equal(cd_tree_focus(&tree), package) && !cd_recover_black(job, ui, package, &tree)) ||
+	    (cd_equal(cd_tree_focus(&tree), package) &&
+	        !cd_recover_black(job, ui, package, &tree)) ||
 	    !cd_ui_read(job, ui, CD_READ_HIDDEN | CD_READ_CHARACTERS, &tree) ||
 	    !check_alive(job, package, started.since, &tree, look, &alive))
 		return false;
 
 	const char *front = cd_tree_focus(&tree);
 	if (alive && !cd_equal(front, package)) {
-		look->doubt = cd_fmt(job, "%s is in front of the app", front ? front : "nothing readable");
+		look->doubt =
+		    cd_fmt(job, "%s is in front of the app", front ? front : "nothing readable");
 	} else if (alive) {
 		look->doubt = doubt_about(job, &tree);
 		cd_layout_check(job->arena, &tree, &look->findings);

@@ -21,7 +21,8 @@ read_ignore(struct cd_job *job, const struct cd_doc *doc, const struct cd_json *
 		return cd_doc_fail(job, doc, cd_json_get(item, "kind"), "kind must be one of %s",
 		    cd_join(job->arena, cd_finding_kinds, ", "));
 	return ignore->kind || ignore->text || ignore->id || ignore->combo ||
-	    cd_doc_fail(job, doc, item, "this would ignore everything: give a kind, text, id or combo");
+	    cd_doc_fail(
+	        job, doc, item, "this would ignore everything: give a kind, text, id or combo");
 }
 
 static bool
@@ -38,7 +39,8 @@ load_ignores(struct cd_job *job, struct cd_sweep *sweep)
 	    !cd_doc_member(job, &doc, doc.root, "ignore", CD_JSON_ARRAY, &list))
 		return false;
 	CD_JSON_EACH (item, list)
-		if (!read_ignore(job, &doc, item, CD_PUSH(job->arena, sweep->ignores, sweep->ignore_count)))
+		if (!read_ignore(
+		        job, &doc, item, CD_PUSH(job->arena, sweep->ignores, sweep->ignore_count)))
 			return false;
 	return true;
 }
@@ -83,7 +85,8 @@ choose_screens(struct cd_job *job, const struct cd_sweep *sweep, struct cd_profi
 		return false;
 	if (!names.count && !chosen->count && !sweep->screens.count)
 		cd_list_add_all(job->arena, &names,
-		    CD_LIST("s24ultra", "fold5-cover", "fold5-main", "flip6-cover", "trifold-main"));
+		    CD_LIST(
+		        "s24ultra", "fold5-cover", "fold5-main", "flip6-cover", "trifold-main"));
 	if (!cd_profiles_bundled(job, &known))
 		return false;
 	for (size_t i = 0; i < names.count; i++) {
@@ -122,7 +125,8 @@ make_combo(struct cd_job *job, const struct cd_sweep *sweep, const struct cd_pro
 
 	const char *font = take(sweep->fonts, &number);
 	if (!cd_parse_number(font, &combo->font) || combo->font < 0.5 || combo->font > 3)
-		return cd_fail(job, CD_E_USAGE, NULL, "a font scale is from 0.5 to 3, not \"%s\"", font);
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "a font scale is from 0.5 to 3, not \"%s\"", font);
 	if (combo->locale && !cd_locale_check(job, combo->locale))
 		return false;
 	combo->profile = screens->items[number].name;
@@ -169,7 +173,8 @@ cd_sweep_plan(struct cd_job *job, struct cd_sweep *sweep)
 	for (size_t i = 0; i < CD_COUNT(axes) && sweep->combo_count <= MAX_COMBOS; i++)
 		sweep->combo_count *= axes[i]->count ? axes[i]->count : 1;
 	if (sweep->combo_count > MAX_COMBOS)
-		return cd_fail(job, CD_E_LIMIT, NULL, "that makes over %d combinations", MAX_COMBOS);
+		return cd_fail(
+		    job, CD_E_LIMIT, NULL, "that makes over %d combinations", MAX_COMBOS);
 	sweep->combos = CD_NEW(job->arena, struct cd_combo, sweep->combo_count);
 	for (size_t i = 0; i < sweep->combo_count; i++)
 		if (!make_combo(job, sweep, &screens, i, &sweep->combos[i]))

@@ -59,7 +59,8 @@ static void
 restore(struct cd_job *job, const struct before *before)
 {
 	struct cd_job cleanup = cd_cleanup_job(job, RESTORE_MS);
-	bool ok = !before->kept_count || cd_changes_make(&cleanup, before->kept, before->kept_count);
+	bool ok =
+	    !before->kept_count || cd_changes_make(&cleanup, before->kept, before->kept_count);
 
 	for (size_t i = 0; i < before->names.count; i++)
 		ok &= cd_changes_restore(&cleanup, before->names.items[i], NULL);
@@ -96,7 +97,8 @@ sweep_device(struct cd_job *job, const void *argument)
 	if (!cd_app_require(job, sweep->start.package) || !remember(job, sweep, &before) ||
 	    !cd_ui_ready(job, &via))
 		return false;
-	for (size_t i; ok && (i = work->tally->next++) < sweep->combo_count; cd_arena_reset(&scratch)) {
+	for (size_t i; ok && (i = work->tally->next++) < sweep->combo_count;
+	     cd_arena_reset(&scratch)) {
 		struct cd_job one = cd_within(job, COMBO_MS);
 		struct cd_look look = { 0 };
 
@@ -120,7 +122,10 @@ summarize(struct cd_job *job, const struct cd_sweep *sweep, struct tally *tally)
 	size_t unchecked = sweep->combo_count - tally->looked_at + tally->inconclusive;
 
 	cd_buf_printf(&text, "%s: findings in %zu of %zu combinations",
-	    failed ? "FAIL" : unchecked ? "INCONCLUSIVE" : "OK", failed, sweep->combo_count);
+	    failed          ? "FAIL"
+	        : unchecked ? "INCONCLUSIVE"
+	                    : "OK",
+	    failed, sweep->combo_count);
 	for (size_t i = 0; i < CD_FINDING_KINDS; i++) {
 		size_t found = tally->by_kind[i];
 
@@ -137,7 +142,8 @@ summarize(struct cd_job *job, const struct cd_sweep *sweep, struct tally *tally)
 	cd_emit(job, "layout", CD_STR("package", sweep->start.package),
 	    CD_BOOL("ok", !failed && !unchecked), CD_INT("combos", sweep->combo_count),
 	    CD_INT("withFindings", failed), CD_INT("unchecked", unchecked),
-	    CD_INT("ignored", tally->ignored), CD_RAW("byKind", cd_fmt(job, "{%s}", cd_buf_str(&kinds))),
+	    CD_INT("ignored", tally->ignored),
+	    CD_RAW("byKind", cd_fmt(job, "{%s}", cd_buf_str(&kinds))),
 	    CD_IF(failed, CD_STR("pngDir", sweep->out)), CD_TEXT(text.data));
 }
 
@@ -145,7 +151,8 @@ bool
 cd_sweep_run(struct cd_job *job, const struct cd_sweep *sweep)
 {
 	struct work work = { sweep,
-		mmap(NULL, sizeof(struct tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0) };
+		mmap(NULL, sizeof(struct tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1,
+		    0) };
 
 	if (work.tally == MAP_FAILED)
 		return cd_fail_errno(job, CD_E_SYSTEM, "mmap");

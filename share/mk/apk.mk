@@ -4,7 +4,7 @@ PKGS_BUILD += default-jdk-headless maven aapt android-framework-res zipalign apk
 PKGS_TEST += zip unzip
 
 ANDROID := build/android
-files_under = $(shell find $(1) -type f)
+files_under = $(shell find $(1) -type f ! -name README.md)
 
 DATA += $(SHARE)/helper.apk $(SHARE)/sample/notes.apk
 

@@ -1,6 +1,7 @@
 # The default layout sweep of the sample app, on one simulated phone and on three.
 # shellcheck shell=bash source=lib.sh
 . t/bench/lib.sh
+# shellcheck disable=SC2119 # it takes no options here
 on_simulator
 
 export CD_LAYOUT_WATCH_MS=0

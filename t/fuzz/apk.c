@@ -8,7 +8,8 @@
 static void
 add(zip_t *zip, const char *name, struct cd_bytes bytes)
 {
-	zip_int64_t index = zip_file_add(zip, name, zip_source_buffer(zip, bytes.at, bytes.len, 0), 0);
+	zip_int64_t index =
+	    zip_file_add(zip, name, zip_source_buffer(zip, bytes.at, bytes.len, 0), 0);
 
 	zip_set_file_compression(zip, (zip_uint64_t)index, ZIP_CM_STORE, 0);
 }

@@ -27,7 +27,19 @@ import java.util.function.Predicate;
 /** The activity manager: the apps' processes, and their tasks, one to a package. */
 public final class Activities extends Service {
     /** How a start went. The first two made an activity. */
-    enum Start { COLD, WARM, TO_FRONT, TO_TOP }
+    enum Start {
+        COLD("COLD"),
+        WARM("WARM"),
+        TO_FRONT("HOT"),
+        TO_TOP("UNKNOWN (0)");
+
+        /** As `am start -W` reports it. */
+        final String state;
+
+        Start(String state) {
+            this.state = state;
+        }
+    }
 
     private static final int CLEAR_TASK = 0x8000;
     /** On API 31, an app that starts this soon after a force-stop draws nothing. */
@@ -69,12 +81,16 @@ public final class Activities extends Service {
     /** Force-stop a package. The cause is in Android's words, such as "from pid 123". */
     public void stop(String packageName, String cause) {
         synchronized (windows) {
-            packages.find(packageName).ifPresent(app -> log.system('I', "ActivityManager",
-                    "Force stopping " + packageName + " appid=" + app.uid() + " user=0: " + cause));
+            packages.find(packageName)
+                    .ifPresent(app
+                            -> log.system('I', "ActivityManager",
+                                    "Force stopping " + packageName + " appid=" + app.uid()
+                                            + " user=0: " + cause));
             AppProcess process = running.get(packageName);
             if (process != null) {
                 stoppedAt.put(packageName, Events.now());
-                end(process, Reports.Exit.FORCE_STOP, 0, "stop " + packageName + " due to " + cause);
+                end(process, Reports.Exit.FORCE_STOP, 0,
+                        "stop " + packageName + " due to " + cause);
             }
         }
         stopListeners.forEach(listener -> listener.accept(packageName));
@@ -105,13 +121,15 @@ public final class Activities extends Service {
 
     private void packageChanged(Packages.Change change, Packages.Installed app) {
         switch (change) {
-            case REPLACED -> stop(app.name(), "installPackageLI");
-            case CLEARED -> stop(app.name(), "clear data");
-            case REMOVED -> {
+            case REPLACED:
+                stop(app.name(), "installPackageLI");
+                break;
+            case CLEARED:
+                stop(app.name(), "clear data");
+                break;
+            case REMOVED:
                 stop(app.name(), "deletePackageX");
                 reports.forget(app.name());
-            }
-            default -> {}
         }
     }
 
@@ -163,7 +181,8 @@ public final class Activities extends Service {
     Start start(Intent intent, Component component, boolean restarted) {
         synchronized (windows) {
             log.system('I', "ActivityTaskManager",
-                    "START u0 {" + intent.toString().replaceAll("^Intent \\{ | \\}$", "") + "} from uid 2000");
+                    "START u0 {" + intent.toString().replaceAll("^Intent \\{ | \\}$", "")
+                            + "} from uid 2000");
             AppProcess process = running.get(component.packageName());
             boolean cold = process == null;
             process = cold ? launch(component, restarted) : process;
@@ -216,20 +235,23 @@ public final class Activities extends Service {
     }
 
     private List<Activity> task(AppProcess process) {
-        return new ArrayList<>(
-                windows.activities.stream().filter(activity -> activity.process == process).toList());
+        return new ArrayList<>(windows.activities.stream()
+                                       .filter(activity -> activity.process == process)
+                                       .toList());
     }
 
     private AppProcess launch(Component component, boolean restarted) {
         String name = component.packageName();
         AppProcess process = new AppProcess(phone, packages.find(name).orElseThrow());
         running.put(name, process);
-        boolean tooSoon = restarted || stoppedAt.containsKey(name)
-                && Events.now() - stoppedAt.get(name) < phone.latency(BLACK_RELAUNCH_MS);
+        boolean tooSoon = restarted
+                || stoppedAt.containsKey(name)
+                        && Events.now() - stoppedAt.get(name) < phone.latency(BLACK_RELAUNCH_MS);
         process.black = phone.api() == 31 && tooSoon
                 || component != home && phone.faults.strikes("black-relaunch", name);
-        log.system('I', "ActivityManager", "Start proc " + process.entry.pid() + ":"
-                        + process.nameAndUser() + " for next-top-activity {" + component.fullName() + "}");
+        log.system('I', "ActivityManager",
+                "Start proc " + process.entry.pid() + ":" + process.nameAndUser()
+                        + " for next-top-activity {" + component.fullName() + "}");
         programs.forEach((test, program) -> {
             if (process.program == null && test.test(name)) {
                 process.run(() -> process.program = program.apply(process));
@@ -284,8 +306,11 @@ public final class Activities extends Service {
         String label = packageName.equals("com.android.systemui") ? "System UI" : packageName;
         Window alert = SystemUi.notResponding(packageName, label, close -> {
             dismissAlerts(packageName);
-            process(packageName).filter(process -> close).ifPresent(process
-                    -> end(process, Reports.Exit.ANR, 0, "user request after error: " + reason));
+            process(packageName)
+                    .filter(process -> close)
+                    .ifPresent(process
+                            -> end(process, Reports.Exit.ANR, 0,
+                                    "user request after error: " + reason));
         });
         synchronized (windows) {
             dismissAlerts(packageName);

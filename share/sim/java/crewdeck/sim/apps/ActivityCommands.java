@@ -88,8 +88,8 @@ public final class ActivityCommands extends Service {
             return unresolved(intent, out);
         }
         if (!target.exported() && !call.root()) {
-            throw new SecurityException("Permission Denial: starting " + intent + " from null (pid="
-                    + call.caller.pid() + ", uid=2000) not exported from uid "
+            throw new SecurityException("Permission Denial: starting " + intent
+                    + " from null (pid=" + call.caller.pid() + ", uid=2000) not exported from uid "
                     + packages.find(target.packageName()).orElseThrow().uid());
         }
         if (!activities.canRun(target.packageName())) {
@@ -141,7 +141,8 @@ public final class ActivityCommands extends Service {
             out.println("Warning: Activity not started, intent has been delivered to currently "
                     + "running top-most instance.");
         } else if (start == Activities.Start.TO_FRONT) {
-            out.println("Warning: Activity not started, its current task has been brought to the front");
+            out.println(
+                    "Warning: Activity not started, its current task has been brought to the front");
         } else if (shown) {
             phone.service(Log.class).system('I', "ActivityTaskManager",
                     "Displayed " + target.shortName() + " for user 0: +" + took + "ms");
@@ -156,11 +157,7 @@ public final class ActivityCommands extends Service {
     private void report(Call call, Component target, Activities.Start start, long took) {
         call.say("Status: ok");
         if (phone.api() >= 29) {
-            call.say("LaunchState: " + (start == null ? "UNKNOWN (-1)" : switch (start) {
-                case COLD, WARM -> start.name();
-                case TO_FRONT -> "HOT";
-                case TO_TOP -> "UNKNOWN (0)";
-            }));
+            call.say("LaunchState: " + (start == null ? "UNKNOWN (-1)" : start.state));
         }
         call.say("Activity: " + target.shortName());
         if (start != null) {

@@ -43,14 +43,16 @@ public final class AppProcess {
 
     /** Run something on the main thread, later. Any thread may ask, holding any lock. */
     public void post(long delayMs, Runnable work) {
-        phone.after(delayMs, () -> {
-            synchronized (windows) {
-                run(work);
-            }
-        });
+        phone.after(delayMs, () -> runLocked(work));
     }
 
-    /** The same at once, or when a hang ends. An exception crashes the app. */
+    private void runLocked(Runnable work) {
+        synchronized (windows) {
+            run(work);
+        }
+    }
+
+    /** Run it at once, or when a hang ends. An exception crashes the app. */
     void run(Runnable work) {
         if (alive && hung) {
             backlog.add(work);
@@ -82,7 +84,8 @@ public final class AppProcess {
             anrPending = false;
             if (alive && hung) {
                 String channel = window.toString().replaceAll("Window\\{| u0|\\}", "");
-                activities.notResponding(this, "Input dispatching timed out (" + channel
+                activities.notResponding(this,
+                        "Input dispatching timed out (" + channel
                                 + " (server) is not responding. Waited 5001ms for " + event + ")");
             }
         }
@@ -90,15 +93,17 @@ public final class AppProcess {
 
     void hang(long ms) {
         hung = true;
-        phone.after(ms, () -> {
-            synchronized (windows) {
-                hung = false;
-                while (alive && !hung && !backlog.isEmpty()) {
-                    run(backlog.remove());
-                }
-                windows.notifyAll();
+        phone.after(ms, this::recover);
+    }
+
+    private void recover() {
+        synchronized (windows) {
+            hung = false;
+            while (alive && !hung && !backlog.isEmpty()) {
+                run(backlog.remove());
             }
-        });
+            windows.notifyAll();
+        }
     }
 
     boolean hung() {

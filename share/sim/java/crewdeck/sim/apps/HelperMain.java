@@ -74,7 +74,8 @@ public final class HelperMain extends Service {
         private Closeable listen() throws BindException, InterruptedException {
             for (long giveUp = Events.now() + TAKE_OVER_MS;; Thread.sleep(5)) {
                 try {
-                    return phone.sockets.listen(SOCKET, peer -> helper.serve(peer.in(), peer.out()));
+                    return phone.sockets.listen(
+                            SOCKET, peer -> helper.serve(peer.in(), peer.out()));
                 } catch (BindException e) {
                     if (Events.now() > giveUp) {
                         throw e;

@@ -30,7 +30,8 @@ public final class Home extends Service {
     }
 
     /** A manifest, for an app without an APK. */
-    static Manifest manifest(String packageName, List<Element> activities, List<String> permissions) {
+    static Manifest manifest(
+            String packageName, List<Element> activities, List<String> permissions) {
         List<Element> children = new ArrayList<>();
         children.add(Xml.of("uses-sdk", "minSdkVersion", "24", "targetSdkVersion", "34"));
         permissions.forEach(name -> children.add(Xml.of("uses-permission", "name", name)));
@@ -53,19 +54,23 @@ public final class Home extends Service {
 
     @Override
     protected void register(Registry registry) {
-        activities.offer(name::equals, process -> component -> component.className().equals(BROWSER)
-                ? new Activity(process, component) : new Launcher(process, component));
+        activities.offer(name::equals,
+                process
+                -> component
+                -> component.className().equals(BROWSER) ? new Activity(process, component)
+                                                         : new Launcher(process, component));
     }
 
     @Override
     protected void frameworkStarted() {
-        Element home = Xml.of("activity", List.of(filter(Intent.MAIN, Intent.HOME, List.of())), "name",
+        Element home = Xml.of("activity", List.of(filter(Intent.MAIN, Intent.HOME, List.of())),
+                "name",
                 phone.image.atd() ? ".launcher.EmptyHomeActivity" : ".NexusLauncherActivity",
                 "launchMode", "singleTask");
         Element links = linkFilter(
                 List.of(Xml.of("data", "scheme", "http"), Xml.of("data", "scheme", "https")));
-        Manifest manifest = manifest(
-                name, List.of(home, Xml.of("activity", List.of(links), "name", BROWSER)), List.of());
+        Manifest manifest = manifest(name,
+                List.of(home, Xml.of("activity", List.of(links), "name", BROWSER)), List.of());
         try {
             if (packages.find(name).filter(app -> app.manifest().equals(manifest)).isEmpty()) {
                 packages.add(manifest, List.of(), true, true);
@@ -92,12 +97,19 @@ public final class Home extends Service {
             if (phone.image.atd()) {
                 return;
             }
-            View root = SystemUi.decorate(SystemUi.column(List.of(Xml.of("ScrollView", "id", "workspace"))), name);
+            View root = SystemUi.decorate(
+                    SystemUi.column(List.of(Xml.of("ScrollView", "id", "workspace"))), name);
             View workspace = root.find("workspace");
             for (Component app : packages.resolve(launch, false)) {
-                String label = packages.find(app.packageName()).orElseThrow().manifest().application().get("label", "@");
-                View icon = new View(Xml.of("TextView", "id", "icon", "clickable", "true", "minHeight",
-                        "64dp", "text", label.startsWith("@") ? app.packageName() : label), name);
+                String label = packages.find(app.packageName())
+                                       .orElseThrow()
+                                       .manifest()
+                                       .application()
+                                       .get("label", "@");
+                View icon = new View(
+                        Xml.of("TextView", "id", "icon", "clickable", "true", "minHeight", "64dp",
+                                "text", label.startsWith("@") ? app.packageName() : label),
+                        name);
                 icon.tag = app;
                 workspace.add(workspace.children.size(), icon);
             }

@@ -11,8 +11,9 @@ import java.util.Locale;
 /** `input`, as InputShellCommand reads it. */
 public final class InputCommand extends Service {
     private static final long RUN_MS = 226, SWIPE_MS = 300, FRAME_MS = 8, LONG_PRESS_MS = 400;
-    private static final List<String> SOURCES = List.of("keyboard", "dpad", "gamepad", "touchscreen",
-            "mouse", "stylus", "trackball", "touchpad", "touchnavigation", "joystick");
+    private static final List<String> SOURCES =
+            List.of("keyboard", "dpad", "gamepad", "touchscreen", "mouse", "stylus", "trackball",
+                    "touchpad", "touchnavigation", "joystick");
     /** In the order of Platform.TOUCH_*. */
     private static final List<String> MOTIONS = List.of("DOWN", "UP", "MOVE", "CANCEL");
 
@@ -40,14 +41,29 @@ public final class InputCommand extends Service {
         }
         try {
             switch (verb) {
-                case "keyevent" -> keyEvent(call);
-                case "keycombination" -> keyCombination(call);
-                case "tap" -> tap(number(call), number(call));
-                case "swipe" -> swipe(call, 0);
-                case "draganddrop" -> swipe(call, LONG_PRESS_MS);
-                case "motionevent" -> motionEvent(call);
-                case "null" -> call.say("Usage: input [<source>] [-d DISPLAY_ID] <command> [<arg>...]");
-                default -> call.say("Unknown command: " + verb);
+                case "keyevent":
+                    keyEvent(call);
+                    break;
+                case "keycombination":
+                    keyCombination(call);
+                    break;
+                case "tap":
+                    tap(number(call), number(call));
+                    break;
+                case "swipe":
+                    swipe(call, 0);
+                    break;
+                case "draganddrop":
+                    swipe(call, LONG_PRESS_MS);
+                    break;
+                case "motionevent":
+                    motionEvent(call);
+                    break;
+                case "null":
+                    call.say("Usage: input [<source>] [-d DISPLAY_ID] <command> [<arg>...]");
+                    break;
+                default:
+                    call.say("Unknown command: " + verb);
             }
         } catch (NumberFormatException e) {
             throw new IllegalArgumentException("Error: Invalid arguments for command: " + verb);
@@ -71,7 +87,8 @@ public final class InputCommand extends Service {
     private void keyEvent(Call call) {
         String key = call.nextArgRequired();
         int times = key.equals("--doubletap") ? 2 : 1;
-        for (key = key.startsWith("--") ? call.nextArgRequired() : key; key != null; key = call.nextArg()) {
+        for (key = key.startsWith("--") ? call.nextArgRequired() : key; key != null;
+                key = call.nextArg()) {
             for (int i = 0; i < times; i++) {
                 windows.keys.press(KeyCodes.parse(key), 0);
             }
@@ -87,7 +104,8 @@ public final class InputCommand extends Service {
             int code = KeyCodes.parse(key);
             if (code == KeyCodes.parse("CTRL_LEFT") || code == KeyCodes.parse("CTRL_RIGHT")) {
                 meta |= KeyCodes.META_CTRL;
-            } else if (code == KeyCodes.parse("SHIFT_LEFT") || code == KeyCodes.parse("SHIFT_RIGHT")) {
+            } else if (code == KeyCodes.parse("SHIFT_LEFT")
+                    || code == KeyCodes.parse("SHIFT_RIGHT")) {
                 meta |= KeyCodes.META_SHIFT;
             } else {
                 windows.keys.press(code, meta);

@@ -22,7 +22,8 @@ final class KeyCodes {
             + "MOVE_END 187: APP_SWITCH 223: SLEEP WAKEUP 277: CUT COPY PASTE";
     /** The character of each code from 7 on, or NUL. */
     private static final String CHARACTERS = "0123456789*#"
-            + "\0".repeat(10) + "abcdefghijklmnopqrstuvwxyz,.\0\0\0\0\0 \0\0\0\0\0`-=[]\\;'/@\0\0\0+";
+            + "\0".repeat(10)
+            + "abcdefghijklmnopqrstuvwxyz,.\0\0\0\0\0 \0\0\0\0\0`-=[]\\;'/@\0\0\0+";
     private static final Map<String, Integer> CODES = new HashMap<>();
 
     static {

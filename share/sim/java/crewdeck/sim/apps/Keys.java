@@ -75,7 +75,8 @@ final class Keys {
         if (code == KeyCodes.BACK) {
             window.owner.back();
         } else if (code == KeyCodes.TAB) {
-            List<View> order = window.root().all(next -> next.clickable && next.enabled && next.shown());
+            List<View> order =
+                    window.root().all(next -> next.clickable && next.enabled && next.shown());
             if (!order.isEmpty()) {
                 focus(window, order.get((order.indexOf(view) + 1) % order.size()));
             }
@@ -92,28 +93,41 @@ final class Keys {
         int after = start == end && end < length ? field.text.offsetByCodePoints(end, 1) : end;
         char typed = KeyCodes.character(code);
         switch (code) {
-            case KeyCodes.DEL -> replace(window, field, before, end, "");
-            case KeyCodes.FORWARD_DEL -> replace(window, field, start, after, "");
-            case KeyCodes.DPAD_LEFT -> select(field, before, before);
-            case KeyCodes.DPAD_RIGHT -> select(field, after, after);
-            case KeyCodes.MOVE_HOME -> select(field, 0, 0);
-            case KeyCodes.MOVE_END -> select(field, length, length);
-            case KeyCodes.PASTE -> paste(window, field);
-            case KeyCodes.ENTER -> {
+            case KeyCodes.DEL:
+                replace(window, field, before, end, "");
+                break;
+            case KeyCodes.FORWARD_DEL:
+                replace(window, field, start, after, "");
+                break;
+            case KeyCodes.DPAD_LEFT:
+                select(field, before, before);
+                break;
+            case KeyCodes.DPAD_RIGHT:
+                select(field, after, after);
+                break;
+            case KeyCodes.MOVE_HOME:
+                select(field, 0, 0);
+                break;
+            case KeyCodes.MOVE_END:
+                select(field, length, length);
+                break;
+            case KeyCodes.PASTE:
+                paste(window, field);
+                break;
+            case KeyCodes.ENTER:
                 if (field.multiLine) {
                     insert(window, field, "\n");
                 } else {
                     window.owner.on(field, Window.Event.ENTER);
                 }
-            }
-            default -> {
+                break;
+            default:
                 if (code == KeyCodes.A && (meta & KeyCodes.META_CTRL) != 0) {
                     select(field, 0, length);
                 } else if (typed != 0 && (meta & KeyCodes.META_CTRL) == 0) {
                     boolean shifted = (meta & KeyCodes.META_SHIFT) != 0;
                     insert(window, field, "" + (shifted ? Character.toUpperCase(typed) : typed));
                 }
-            }
         }
     }
 

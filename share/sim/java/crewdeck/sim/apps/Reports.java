@@ -40,13 +40,14 @@ public final class Reports extends Service {
     private static final class History extends ConcurrentSkipListMap<String, List<Death>> {}
 
     private static final int KEPT_PER_PACKAGE = 16;
-    private static final List<String> MAIN_LOOP = List.of(
-            "android.os.Handler.handleCallback(Handler.java:958)",
-            "android.os.Handler.dispatchMessage(Handler.java:99)",
-            "android.os.Looper.loopOnce(Looper.java:205)", "android.os.Looper.loop(Looper.java:294)",
-            "android.app.ActivityThread.main(ActivityThread.java:8177)",
-            "java.lang.reflect.Method.invoke(Native Method)",
-            "com.android.internal.os.ZygoteInit.main(ZygoteInit.java:971)");
+    private static final List<String> MAIN_LOOP =
+            List.of("android.os.Handler.handleCallback(Handler.java:958)",
+                    "android.os.Handler.dispatchMessage(Handler.java:99)",
+                    "android.os.Looper.loopOnce(Looper.java:205)",
+                    "android.os.Looper.loop(Looper.java:294)",
+                    "android.app.ActivityThread.main(ActivityThread.java:8177)",
+                    "java.lang.reflect.Method.invoke(Native Method)",
+                    "com.android.internal.os.ZygoteInit.main(ZygoteInit.java:971)");
 
     private final Log log = phone.service(Log.class);
     private final History history = phone.onDisk(History.class, History::new);
@@ -87,7 +88,8 @@ public final class Reports extends Service {
         int pid = process.entry.pid();
         process.log('D', "AndroidRuntime", "Shutting down VM");
         log.write(Log.Buffer.CRASH, 'E', pid, "AndroidRuntime",
-                "FATAL EXCEPTION: main\nProcess: " + process.app.name() + ", PID: " + pid + "\n" + trace);
+                "FATAL EXCEPTION: main\nProcess: " + process.app.name() + ", PID: " + pid + "\n"
+                        + trace);
         process.log('I', "Process", "Sending signal. PID: " + pid + " SIG: 9");
     }
 
@@ -96,7 +98,8 @@ public final class Reports extends Service {
         int pid = process.entry.pid();
         String trace = "/data/anr/anr_" + now("yyyy-MM-dd-HH-mm-ss-SSS");
         String stack = stackTrace("\"main\" prio=5 tid=1 Sleeping",
-                List.of("java.lang.Thread.sleep(Native method)", name + ".Main.onClick(Main.java:57)"));
+                List.of("java.lang.Thread.sleep(Native method)",
+                        name + ".Main.onClick(Main.java:57)"));
         String text = "Subject: " + reason + "\n\n----- pid " + pid + " at "
                 + now("yyyy-MM-dd HH:mm:ss.SSSSSSSSS") + "+0000 -----\nCmd line: " + name
                 + "\n\nDALVIK THREADS (1):\n" + stack.replace("\t", "  ") + "\n\n----- end " + pid
@@ -115,10 +118,12 @@ public final class Reports extends Service {
         boolean byItself = exit == Exit.CRASH || exit == Exit.SIGNALED;
         log.system('I', "ActivityManager",
                 byItself ? "Process " + name + " (pid " + pid + ") has died: fg  TOP "
-                         : "Killing " + pid + ":" + process.nameAndUser() + " (adj 0): " + description);
+                         : "Killing " + pid + ":" + process.nameAndUser()
+                                + " (adj 0): " + description);
         List<Death> deaths = history.computeIfAbsent(name, key -> new CopyOnWriteArrayList<>());
-        deaths.add(0, new Death(now("yyyy-MM-dd HH:mm:ss.SSS"), pid, process.app.uid(), exit, status,
-                              description));
+        deaths.add(0,
+                new Death(now("yyyy-MM-dd HH:mm:ss.SSS"), pid, process.app.uid(), exit, status,
+                        description));
         if (deaths.size() > KEPT_PER_PACKAGE) {
             deaths.remove(KEPT_PER_PACKAGE);
         }

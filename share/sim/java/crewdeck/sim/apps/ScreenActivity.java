@@ -17,8 +17,10 @@ final class ScreenActivity extends Activity {
     private record Page(Element screen, View root, Window window) {}
 
     private static final Pattern REFERENCE = Pattern.compile("\\{(extra:)?([\\w.]+)\\}");
-    private static final Pattern ACTION = Pattern.compile("back|anr|crash( .*)?|hang( \\d+)?|wait \\d+"
-            + "|(go|start|dialog|count|show|hide|enable|disable|focus) \\S+|(set|toast|log) .+", Pattern.DOTALL);
+    private static final Pattern ACTION = Pattern.compile(
+            "back|anr|crash( .*)?|hang( \\d+)?|wait \\d+"
+                    + "|(go|start|dialog|count|show|hide|enable|disable|focus) \\S+|(set|toast|log) .+",
+            Pattern.DOTALL);
     private static final long FOR_EVER_MS = Integer.MAX_VALUE;
 
     private final Element app;
@@ -48,11 +50,17 @@ final class ScreenActivity extends Activity {
     }
 
     private static List<String> actions(String script) {
-        return Arrays.stream(script.split(";")).map(String::strip).filter(a -> !a.isEmpty()).toList();
+        return Arrays.stream(script.split(";"))
+                .map(String::strip)
+                .filter(a -> !a.isEmpty())
+                .toList();
     }
 
     private static Element screen(Element app, String name) {
-        return app.all("screen").stream().filter(screen -> name.equals(screen.get("name"))).findFirst()
+        return app.all("screen")
+                .stream()
+                .filter(screen -> name.equals(screen.get("name")))
+                .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("no screen is named " + name));
     }
 
@@ -61,7 +69,8 @@ final class ScreenActivity extends Activity {
         open(first, window);
         for (Element link : app.all("link")) {
             Element filter = ScreenApps.filter(link);
-            if (received.data != null && first == app.first("screen") && received.matches(filter, false)) {
+            if (received.data != null && first == app.first("screen")
+                    && received.matches(filter, false)) {
                 run(actions(link.get("on-open", "")));
             }
         }
@@ -155,34 +164,50 @@ final class ScreenActivity extends Activity {
 
     /** The newest open screen that has this id. */
     private Page pageWith(String id) {
-        return pages.stream().filter(page -> !page.root.all(view -> view.named(id)).isEmpty())
-                .findFirst().orElse(pages.peek());
+        return pages.stream()
+                .filter(page -> !page.root.all(view -> view.named(id)).isEmpty())
+                .findFirst()
+                .orElse(pages.peek());
     }
 
     private void perform(String verb, String operand) {
         String name = app.get("package");
         switch (verb) {
-            case "go" -> open(screen(app, operand), pages.peek().window);
-            case "start" -> process.activities.push(
-                    new ScreenActivity(process, component, app, screen(app, operand)), intent);
-            case "dialog" -> {
+            case "go":
+                open(screen(app, operand), pages.peek().window);
+                break;
+            case "start":
+                process.activities.push(
+                        new ScreenActivity(process, component, app, screen(app, operand)), intent);
+                break;
+            case "dialog":
                 Window dialog = new Window(Window.Kind.DIALOG, component.fullName(), process, this);
                 windows.add(dialog);
                 process.windows.events.windowsChanged();
                 open(screen(app, operand), dialog);
-            }
-            case "back" -> close();
-            case "toast" -> process.windows.toast(name, operand);
-            case "log" -> process.log('I', "Screens", operand);
-            case "crash" -> process.activities.crash(process, Reports.stackTrace(
-                    "java.lang.IllegalStateException: " + (operand.isEmpty() ? "planted crash" : operand),
-                    List.of(name + ".Main.onClick(Main.java:42)",
-                            "android.view.View.performClick(View.java:7659)")));
-            case "anr" -> {
+                break;
+            case "back":
+                close();
+                break;
+            case "toast":
+                process.windows.toast(name, operand);
+                break;
+            case "log":
+                process.log('I', "Screens", operand);
+                break;
+            case "crash":
+                process.activities.crash(process,
+                        Reports.stackTrace("java.lang.IllegalStateException: "
+                                        + (operand.isEmpty() ? "planted crash" : operand),
+                                List.of(name + ".Main.onClick(Main.java:42)",
+                                        "android.view.View.performClick(View.java:7659)")));
+                break;
+            case "anr":
                 process.hang(FOR_EVER_MS);
                 process.inputTimedOut(window, "MotionEvent");
-            }
-            default -> change(verb, (operand + " ").split(" ", 2));
+                break;
+            default:
+                change(verb, (operand + " ").split(" ", 2));
         }
     }
 
@@ -190,15 +215,27 @@ final class ScreenActivity extends Activity {
         Page page = pageWith(idAndText[0]);
         View view = page.root.find(idAndText[0]);
         switch (verb) {
-            case "set" -> view.setText(idAndText[1].substring(0, Math.max(idAndText[1].length() - 1, 0)));
-            case "count" -> view.setText(Pattern.compile("\\d+(?=\\D*$)").matcher(view.text)
-                    .replaceFirst(number -> String.valueOf(Long.parseLong(number.group()) + 1)));
-            case "show", "hide" -> view.gone = verb.equals("hide");
-            case "enable", "disable" -> view.enabled = verb.equals("enable");
-            default -> {
+            case "set":
+                view.setText(idAndText[1].substring(0, Math.max(idAndText[1].length() - 1, 0)));
+                break;
+            case "count":
+                view.setText(
+                        Pattern.compile("\\d+(?=\\D*$)")
+                                .matcher(view.text)
+                                .replaceFirst(number
+                                        -> String.valueOf(Long.parseLong(number.group()) + 1)));
+                break;
+            case "show":
+            case "hide":
+                view.gone = verb.equals("hide");
+                break;
+            case "enable":
+            case "disable":
+                view.enabled = verb.equals("enable");
+                break;
+            default:
                 page.window.focus = view;
                 process.windows.showKeyboard(page.window);
-            }
         }
         process.windows.changed(page.window);
     }

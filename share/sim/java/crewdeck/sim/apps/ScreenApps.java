@@ -70,8 +70,10 @@ public final class ScreenApps extends Service {
     }
 
     static Element filter(Element link) {
-        Element filter = Home.linkFilter(List.of(new Element("data", link.attributes(), List.of())));
-        filter.attributes().put("autoVerify", String.valueOf(link.get("scheme", "").matches("https?")));
+        Element filter =
+                Home.linkFilter(List.of(new Element("data", link.attributes(), List.of())));
+        filter.attributes().put(
+                "autoVerify", String.valueOf(link.get("scheme", "").matches("https?")));
         return filter;
     }
 
@@ -88,7 +90,8 @@ public final class ScreenApps extends Service {
             screen.children().add(root);
             // Trying it out finds bad views and sizes now, and not when the screen is shown.
             Metrics metrics = phone.service(Windows.class).metrics();
-            new Layout(metrics).arrange(new View(root, app.get("package")), metrics.screen(), false);
+            new Layout(metrics).arrange(
+                    new View(root, app.get("package")), metrics.screen(), false);
         }
         ScreenActivity.check(app, app);
         return app;
@@ -98,7 +101,9 @@ public final class ScreenApps extends Service {
         List<Element> views = new ArrayList<>(screen.children());
         views.removeAll(screen.all("on"));
         if (screen.get("dump") != null) {
-            views.addAll(0, Xml.read(Files.newInputStream(file.resolveSibling(screen.get("dump")))).children());
+            views.addAll(0,
+                    Xml.read(Files.newInputStream(file.resolveSibling(screen.get("dump"))))
+                            .children());
         }
         boolean recorded = views.size() == 1 && views.get(0).name().equals("node");
         Element root = recorded ? views.get(0) : SystemUi.decoration(SystemUi.column(views));

@@ -13,7 +13,8 @@ import java.nio.file.Files;
 
 /** `screencap`, and the list of displays that it can be pointed at. */
 public final class Screencap extends Service {
-    private static final String ACTIVE = "4619827259835644672", OTHER = "4619827551948147201";
+    static final String ACTIVE = "4619827259835644672";
+    private static final String OTHER = "4619827551948147201";
     private static final long CAPTURE_MS = 300;
     private static final int RGBA_8888 = 1, SRGB = 1;
 
@@ -30,9 +31,11 @@ public final class Screencap extends Service {
     }
 
     private int listDisplays(Call call) {
-        call.say("Display " + ACTIVE + " (HWC display 0): port=0 pnpId=GGL displayName=\"EMU_display_0\"");
+        call.say("Display " + ACTIVE
+                + " (HWC display 0): port=0 pnpId=GGL displayName=\"EMU_display_0\"");
         if (phone.faults.strikes("two-displays")) {
-            call.say("Display " + OTHER + " (HWC display 1): port=1 pnpId=GGL displayName=\"EMU_display_1\"");
+            call.say("Display " + OTHER
+                    + " (HWC display 1): port=1 pnpId=GGL displayName=\"EMU_display_1\"");
         }
         return 0;
     }
@@ -41,17 +44,18 @@ public final class Screencap extends Service {
         boolean png = false;
         String display = null;
         for (String option; (option = call.nextOption()) != null;) {
-            switch (option) {
-                case "-p" -> png = true;
-                case "-d" -> display = call.nextArgRequired();
-                default -> {
-                    return call.fail(1, "usage: screencap [-hp] [-d display-id] [FILENAME]");
-                }
+            if (option.equals("-p")) {
+                png = true;
+            } else if (option.equals("-d")) {
+                display = call.nextArgRequired();
+            } else {
+                return call.fail(1, "usage: screencap [-hp] [-d display-id] [FILENAME]");
             }
         }
         String file = call.nextArg();
         if (display == null && phone.faults.strikes("two-displays")) {
-            call.err.println("[Warning] Multiple displays were found, but no display id was specified! "
+            call.err.println(
+                    "[Warning] Multiple displays were found, but no display id was specified! "
                     + "Defaulting to the first display found, however this default is not guaranteed "
                     + "to be consistent across captures.");
             call.flush();
@@ -61,9 +65,11 @@ public final class Screencap extends Service {
         }
         phone.takes(CAPTURE_MS);
         Metrics metrics = windows.metrics();
-        Canvas canvas = OTHER.equals(display) ? new Canvas(metrics, metrics.width(), metrics.height())
-                                              : windows.capture(metrics.width(), metrics.height());
-        byte[] bytes = png || file != null && file.endsWith(".png") ? canvas.png() : raw(canvas, metrics);
+        Canvas canvas = OTHER.equals(display)
+                ? new Canvas(metrics, metrics.width(), metrics.height())
+                : windows.capture(metrics.width(), metrics.height());
+        byte[] bytes =
+                png || file != null && file.endsWith(".png") ? canvas.png() : raw(canvas, metrics);
         if (file == null) {
             call.out.write(bytes);
         } else {
@@ -73,7 +79,8 @@ public final class Screencap extends Service {
     }
 
     private static byte[] raw(Canvas canvas, Metrics metrics) {
-        ByteBuffer raw = ByteBuffer.allocate(16 + canvas.pixels().length * 4).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer raw =
+                ByteBuffer.allocate(16 + canvas.pixels().length * 4).order(ByteOrder.LITTLE_ENDIAN);
         raw.putInt(metrics.width()).putInt(metrics.height()).putInt(RGBA_8888).putInt(SRGB);
         raw.order(ByteOrder.BIG_ENDIAN);
         for (int argb : canvas.pixels()) {

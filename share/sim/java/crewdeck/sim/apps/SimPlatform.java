@@ -75,11 +75,7 @@ final class SimPlatform implements Platform {
     private dev.crewdeck.helper.Window describe(Window window) {
         dev.crewdeck.helper.Window info = new dev.crewdeck.helper.Window();
         info.id = window.id;
-        info.type = switch (window.kind) {
-            case ACTIVITY, DIALOG -> dev.crewdeck.helper.Window.APPLICATION;
-            case KEYBOARD -> dev.crewdeck.helper.Window.INPUT_METHOD;
-            case ALERT, STATUS_BAR -> dev.crewdeck.helper.Window.SYSTEM;
-        };
+        info.type = window.kind.accessibilityType;
         if (window.kind == Window.Kind.ACTIVITY) {
             info.title = window.process.app.manifest().application().get("label");
         } else if (window.kind == Window.Kind.ALERT) {
@@ -143,7 +139,8 @@ final class SimPlatform implements Platform {
             node.selectionEnd = view.selectionEnd;
         }
         node.drawingOrder = view.has("drawing-order")
-                ? Integer.parseInt(view.get("drawing-order", "")) : drawingOrder;
+                ? Integer.parseInt(view.get("drawing-order", ""))
+                : drawingOrder;
         node.childCount = children.size();
         node.handle = new Handle(window, view, children);
         return node;
@@ -232,9 +229,12 @@ final class SimPlatform implements Platform {
     @Override
     public boolean perform(Node node, int action) {
         Handle field = (Handle) node.handle;
-        return act(field, () -> action == Node.ACTION_FOCUS
-                ? windows.keys.focus(field.window, field.view)
-                : action == Node.ACTION_PASTE && windows.keys.paste(field.window, field.view));
+        return act(field,
+                ()
+                        -> action == Node.ACTION_FOCUS
+                        ? windows.keys.focus(field.window, field.view)
+                        : action == Node.ACTION_PASTE
+                                && windows.keys.paste(field.window, field.view));
     }
 
     @Override

@@ -27,8 +27,8 @@ final class SystemUi {
     }
 
     static Element column(List<Element> children) {
-        return Xml.of(
-                "LinearLayout", children, "orientation", "vertical", "layout_height", "match_parent");
+        return Xml.of("LinearLayout", children, "orientation", "vertical", "layout_height",
+                "match_parent");
     }
 
     static Window statusBar() {

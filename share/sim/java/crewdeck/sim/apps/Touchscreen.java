@@ -87,7 +87,8 @@ final class Touchscreen {
             scroll(window, Math.round(along(scrolledTo)) - Math.round(along(at)));
             scrolledTo = at;
         }
-        if (scroller != null || pressed != null && !pressed.bounds().grown(slop).contains(at.x, at.y)) {
+        if (scroller != null
+                || pressed != null && !pressed.bounds().grown(slop).contains(at.x, at.y)) {
             pressed = null;
         }
     }
@@ -108,7 +109,8 @@ final class Touchscreen {
         String from = Math.round(down.x) + " " + Math.round(down.y);
         windows.received(moved ? "swipe " + from + " " + Math.round(at.x) + " " + Math.round(at.y)
                                : (held ? "long-tap " : "tap ") + from);
-        View swiped = window.root().at(down.x, down.y, view -> view.has(Window.Event.SWIPE.attribute));
+        View swiped =
+                window.root().at(down.x, down.y, view -> view.has(Window.Event.SWIPE.attribute));
         if (scroller != null) {
             fling(window, at);
         } else if (moved && swiped != null) {

@@ -18,7 +18,8 @@ public final class UiAutomatorCommand extends Service {
     /** The real wait for a quiet screen, and the shortest that still sees a restless one. */
     private static final long QUIET_MS = 1000, SHORT_QUIET_MS = 130;
     private static final int QUIET_TRIES = 10;
-    private static final List<String> STREAMS = List.of("/dev/stdout", "/dev/tty", "/proc/self/fd/1");
+    private static final List<String> STREAMS =
+            List.of("/dev/stdout", "/dev/tty", "/proc/self/fd/1");
 
     private final Windows windows = phone.service(Windows.class);
 
@@ -35,15 +36,18 @@ public final class UiAutomatorCommand extends Service {
         if (!"dump".equals(call.nextArg())) {
             return call.fail(0, "Usage: uiautomator <subcommand> [options]");
         }
-        String file = call.rest().stream().filter(word -> !word.startsWith("-"))
-                .reduce("/sdcard/window_dump.xml", (earlier, later) -> later);
+        String file = call.rest()
+                              .stream()
+                              .filter(word -> !word.startsWith("-"))
+                              .reduce("/sdcard/window_dump.xml", (earlier, later) -> later);
         phone.takes(START_MS);
         Platform platform = new SimPlatform(phone, () -> {});
         try {
             platform.connect(new Events.Deaf());
             return dump(call, platform, file);
         } catch (Platform.BusyException e) {
-            phone.service(Log.class).write(Log.Buffer.CRASH, 'E', call.caller.pid(), "AndroidRuntime",
+            phone.service(Log.class).write(Log.Buffer.CRASH, 'E', call.caller.pid(),
+                    "AndroidRuntime",
                     "FATAL EXCEPTION: main\nPID: " + call.caller.pid()
                             + "\njava.lang.IllegalStateException: " + e.getMessage()
                             + "\n\tat android.app.UiAutomation.connect(UiAutomation.java:330)");
@@ -69,12 +73,17 @@ public final class UiAutomatorCommand extends Service {
         if (!awaitQuiet()) {
             return call.fail(0, "ERROR: could not get idle state.");
         }
-        Node root = platform.windows().stream().filter(window -> window.focused).findFirst()
-                .map(platform::root).orElse(null);
+        Node root = platform.windows()
+                            .stream()
+                            .filter(window -> window.focused)
+                            .findFirst()
+                            .map(platform::root)
+                            .orElse(null);
         if (root == null) {
             return call.fail(0, "ERROR: null root node returned by UiTestAutomationBridge.");
         }
-        StringBuilder xml = new StringBuilder("<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>");
+        StringBuilder xml =
+                new StringBuilder("<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>");
         xml.append("<hierarchy rotation=\"").append(windows.rotation()).append("\">");
         append(xml, platform, root, 0, windows.metrics().screen());
         xml.append("</hierarchy>");
@@ -97,16 +106,17 @@ public final class UiAutomatorCommand extends Service {
     }
 
     private void append(StringBuilder xml, Platform platform, Node node, int index, Rect screen) {
-        Rect bounds = new Rect(node.bounds.left, node.bounds.top, node.bounds.right, node.bounds.bottom)
-                .clipped(screen);
+        Rect bounds =
+                new Rect(node.bounds.left, node.bounds.top, node.bounds.right, node.bounds.bottom)
+                        .clipped(screen);
         xml.append("<node");
         attributes(xml, "index", index, "text", node.text, "resource-id", node.id, "class",
                 node.className, "package", node.packageName, "content-desc", node.description,
                 "checkable", node.is(Node.CHECKABLE), "checked", node.is(Node.CHECKED), "clickable",
                 node.is(Node.CLICKABLE), "enabled", node.is(Node.ENABLED), "focusable",
                 node.is(Node.FOCUSABLE), "focused", node.is(Node.FOCUSED), "scrollable",
-                node.is(Node.SCROLLABLE), "long-clickable", node.is(Node.LONG_CLICKABLE), "password",
-                node.is(Node.PASSWORD), "selected", node.is(Node.SELECTED), "bounds",
+                node.is(Node.SCROLLABLE), "long-clickable", node.is(Node.LONG_CLICKABLE),
+                "password", node.is(Node.PASSWORD), "selected", node.is(Node.SELECTED), "bounds",
                 bounds.empty() ? Rect.NONE : bounds);
         if (phone.api() >= 35) {
             attributes(xml, "drawing-order", node.drawingOrder, "hint", node.hint);
@@ -136,12 +146,22 @@ public final class UiAutomatorCommand extends Service {
     }
 
     private static String escaped(int c, char quote) {
-        return switch (c) {
-            case '&' -> "&amp;";
-            case '<' -> "&lt;";
-            case '>' -> "&gt;";
-            case '\n', '\r', '\t' -> "&#" + c + ";";
-            default -> c == quote ? "&apos;" : c > 0xffff ? "&#" + c + ";" : c < ' ' ? "." : Character.toString(c);
-        };
+        switch (c) {
+            case '&':
+                return "&amp;";
+            case '<':
+                return "&lt;";
+            case '>':
+                return "&gt;";
+            case '\n':
+            case '\r':
+            case '\t':
+                return "&#" + c + ";";
+            default:
+                return c == quote    ? "&apos;"
+                        : c > 0xffff ? "&#" + c + ";"
+                        : c < ' '    ? "."
+                                     : Character.toString(c);
+        }
     }
 }

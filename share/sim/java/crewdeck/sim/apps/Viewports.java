@@ -9,7 +9,7 @@ import crewdeck.sim.system.Display;
 /** The part of `dumpsys display` that says which panel the default display is on. */
 public final class Viewports extends Service {
     /** The panel that Screencap takes to be on. */
-    private static final String ACTIVE_PANEL = "local:4619827259835644672";
+    private static final String ACTIVE_PANEL = "local:" + Screencap.ACTIVE;
 
     public Viewports(Phone phone) {
         super(phone);

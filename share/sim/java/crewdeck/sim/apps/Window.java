@@ -1,5 +1,9 @@
 package crewdeck.sim.apps;
 
+import static dev.crewdeck.helper.Window.APPLICATION;
+import static dev.crewdeck.helper.Window.INPUT_METHOD;
+import static dev.crewdeck.helper.Window.SYSTEM;
+
 import crewdeck.sim.views.Layout;
 import crewdeck.sim.views.Metrics;
 import crewdeck.sim.views.Rect;
@@ -8,7 +12,22 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** A tree of views on the screen. Like all of the UI, it is guarded by the {@link Windows} lock. */
 final class Window {
-    enum Kind { ACTIVITY, DIALOG, ALERT, KEYBOARD, STATUS_BAR }
+    enum Kind {
+        ACTIVITY("BASE_APPLICATION", APPLICATION),
+        DIALOG("APPLICATION", APPLICATION),
+        ALERT("SYSTEM_ALERT", SYSTEM),
+        KEYBOARD("INPUT_METHOD", INPUT_METHOD),
+        STATUS_BAR("STATUS_BAR", SYSTEM);
+
+        /** What the window manager calls it, and what accessibility does. */
+        final String type;
+        final int accessibilityType;
+
+        Kind(String type, int accessibilityType) {
+            this.type = type;
+            this.accessibilityType = accessibilityType;
+        }
+    }
 
     /** What can happen to a view, by the attribute that a screen answers it with. */
     enum Event {

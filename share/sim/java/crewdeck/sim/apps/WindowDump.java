@@ -42,7 +42,8 @@ public final class WindowDump extends Service {
         call.say("WINDOW MANAGER DISPLAY CONTENTS (dumpsys window displays)");
         call.say("  Display: mDisplayId=0 rootTasks=2");
         call.say("    init=" + display.physicalSize() + " " + density + "dpi"
-                + (overridden ? " base=" + display.baseSize() + " " + display.density() + "dpi" : "")
+                + (overridden ? " base=" + display.baseSize() + " " + display.density() + "dpi"
+                              : "")
                 + " cur=" + display.size() + " app=" + display.size());
         if (phone.api() >= 29) {
             focus(call);
@@ -78,17 +79,10 @@ public final class WindowDump extends Service {
     private void window(Call call, int number, Window window) {
         Rect screen = windows.metrics().screen();
         Rect frame = window.kind == Window.Kind.ACTIVITY ? screen : window.root().bounds();
-        String type = switch (window.kind) {
-            case ACTIVITY -> "BASE_APPLICATION";
-            case DIALOG -> "APPLICATION";
-            case ALERT -> "SYSTEM_ALERT";
-            case KEYBOARD -> "INPUT_METHOD";
-            case STATUS_BAR -> "STATUS_BAR";
-        };
         call.say("  Window #" + number + " " + window + ":");
         call.say("    mOwnerUid=" + (window.process == null ? 1000 : window.process.app.uid())
                 + " showForAllUsers=false package=" + window.root().packageName + " appop=NONE");
-        call.say("    mAttrs={(0,0)(fillxfill) ty=" + type + "}");
+        call.say("    mAttrs={(0,0)(fillxfill) ty=" + window.kind.type + "}");
         call.say("    mViewVisibility=0x0 mHaveFrame=true mObscured=false");
         if (window.kind == Window.Kind.KEYBOARD) {
             call.say("    touchable region=SkRegion((" + frame.left() + "," + frame.top() + ","

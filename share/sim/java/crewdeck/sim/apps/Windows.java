@@ -107,12 +107,17 @@ public final class Windows extends Service {
         int barBottom = phone.image.atd() ? 0 : metrics.dp(STATUS_BAR_DP);
         int keyboardTop = height - height * KEYBOARD_PERCENT / 100;
         int bottom = typingInto == window && window.resizes ? keyboardTop : height;
-        return switch (window.kind) {
-            case ACTIVITY -> new Rect(0, barBottom, width, bottom);
-            case DIALOG, ALERT -> metrics.screen().grown(-metrics.dp(DIALOG_MARGIN_DP));
-            case KEYBOARD -> new Rect(0, keyboardTop, width, height);
-            case STATUS_BAR -> new Rect(0, 0, width, barBottom);
-        };
+        switch (window.kind) {
+            case ACTIVITY:
+                return new Rect(0, barBottom, width, bottom);
+            case DIALOG:
+            case ALERT:
+                return metrics.screen().grown(-metrics.dp(DIALOG_MARGIN_DP));
+            case KEYBOARD:
+                return new Rect(0, keyboardTop, width, height);
+            default:
+                return new Rect(0, 0, width, barBottom);
+        }
     }
 
     /** The windows that a finger can reach, topmost first. Accessibility lists only these. */

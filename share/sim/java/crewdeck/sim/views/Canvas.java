@@ -56,7 +56,9 @@ public final class Canvas implements Picture {
         Rect bounds = view.bounds();
         if (view.editable) {
             fill(new Rect(bounds.left(), bounds.bottom() - metrics.dp(4), bounds.right(),
-                         bounds.bottom() - metrics.dp(2)).clipped(bounds), ACCENT);
+                         bounds.bottom() - metrics.dp(2))
+                            .clipped(bounds),
+                    ACCENT);
         } else if (view.checked) {
             fill(bounds.grown(-metrics.dp(2)), ACCENT);
         } else if (view.clickable) {
@@ -74,11 +76,14 @@ public final class Canvas implements Picture {
         TextBlock block = view.block;
         if (block == null) {
             int size = Math.min(metrics.dp(14), view.frame.height() * 5 / 6);
-            block = new TextBlock(view.shownText(), size, view.frame.width(), Integer.MAX_VALUE, false);
+            block = new TextBlock(
+                    view.shownText(), size, view.frame.width(), Integer.MAX_VALUE, false);
             block.left = view.frame.left();
             block.top = view.frame.top() + Math.max(view.frame.height() - block.height(), 0) / 2;
         }
-        int ink = view.showingHint() || !view.enabled ? FAINT : metrics.night() ? 0xffffff : 0x202020;
+        int ink = view.showingHint() || !view.enabled ? FAINT
+                : metrics.night()                     ? 0xffffff
+                                                      : 0x202020;
         List<Rect> boxes = block.boxes();
         for (int i = 0; i < boxes.size(); i++) {
             int index = LETTERS.indexOf(Character.toUpperCase(block.text.charAt(i)));

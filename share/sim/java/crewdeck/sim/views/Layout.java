@@ -29,7 +29,8 @@ public final class Layout {
     }
 
     private int pixels(View view, String attribute, int fallbackDp) {
-        return view.has(attribute) ? metrics.pixels(view.get(attribute, "")) : metrics.dp(fallbackDp);
+        return view.has(attribute) ? metrics.pixels(view.get(attribute, ""))
+                                   : metrics.dp(fallbackDp);
     }
 
     /** This leaves each widget's frame relative to its parent's. */
@@ -45,8 +46,8 @@ public final class Layout {
                 ? measureText(view, width.less(2 * inset), inset)
                 : measureChildren(view, width.less(2 * padding), height.less(2 * padding), padding);
         view.frame = new Rect(0, 0,
-                width.resolve(Math.max(content.right() + inset,
-                        pixels(view, "minWidth", view.widget.minWidth))),
+                width.resolve(Math.max(
+                        content.right() + inset, pixels(view, "minWidth", view.widget.minWidth))),
                 height.resolve(Math.max(content.bottom() + padding,
                         pixels(view, "minHeight", view.widget.minHeight))));
     }
@@ -106,11 +107,14 @@ public final class Layout {
     private Limit limit(View view, String attribute, Limit parent, boolean matchByDefault) {
         String wanted = view.get(attribute, matchByDefault ? MATCH : WRAP);
         Limit room = parent.less(margin(view, attribute.equals("layout_width")));
-        return switch (wanted) {
-            case MATCH -> room;
-            case WRAP -> new Limit(room.size, false);
-            default -> new Limit(metrics.pixels(wanted), true);
-        };
+        switch (wanted) {
+            case MATCH:
+                return room;
+            case WRAP:
+                return new Limit(room.size, false);
+            default:
+                return new Limit(metrics.pixels(wanted), true);
+        }
     }
 
     private int margin(View view, boolean across) {
@@ -125,8 +129,9 @@ public final class Layout {
         int offset = 0, right = padding, bottom = padding;
         for (View child : view.children) {
             if (takesRoom(child)) {
-                child.frame = child.frame.moved(padding + margin(child, true) + (across ? offset : 0),
-                        padding + margin(child, false) + (across ? 0 : offset));
+                child.frame =
+                        child.frame.moved(padding + margin(child, true) + (across ? offset : 0),
+                                padding + margin(child, false) + (across ? 0 : offset));
                 offset += view.widget == Widget.FRAME ? 0 : length(child, across);
                 right = Math.max(right, child.frame.right());
                 bottom = Math.max(bottom, child.frame.bottom());

@@ -13,11 +13,15 @@ public record Metrics(int width, int height, int density, float fontScale, boole
     /** From a dimension such as "48dp", "16sp" or "3px". */
     int pixels(String dimension) {
         int digits = Math.max(dimension.length() - 2, 0);
-        return switch (dimension.substring(digits)) {
-            case "dp" -> dp(Float.parseFloat(dimension.substring(0, digits)));
-            case "sp" -> dp(Float.parseFloat(dimension.substring(0, digits)) * fontScale);
-            case "px" -> Integer.parseInt(dimension.substring(0, digits));
-            default -> throw new IllegalArgumentException("bad dimension \"" + dimension + "\"");
-        };
+        switch (dimension.substring(digits)) {
+            case "dp":
+                return dp(Float.parseFloat(dimension.substring(0, digits)));
+            case "sp":
+                return dp(Float.parseFloat(dimension.substring(0, digits)) * fontScale);
+            case "px":
+                return Integer.parseInt(dimension.substring(0, digits));
+            default:
+                throw new IllegalArgumentException("bad dimension \"" + dimension + "\"");
+        }
     }
 }

@@ -83,7 +83,7 @@ final class TextBlock {
         List<Rect> boxes = new ArrayList<>();
         for (int i = 0; i < x.length; i++) {
             boxes.add(new Rect(0, 0, advance[i], lineHeight)
-                            .moved(left + x[i], top + line[i] * lineHeight));
+                              .moved(left + x[i], top + line[i] * lineHeight));
         }
         return boxes;
     }

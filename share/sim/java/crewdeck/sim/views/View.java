@@ -123,8 +123,7 @@ public final class View {
 
     /** The first view with that id. */
     public View find(String name) {
-        List<View> found =
-                all(view -> view.named(name));
+        List<View> found = all(view -> view.named(name));
         if (found.isEmpty()) {
             throw new IllegalArgumentException("no view has the id " + name);
         }

@@ -27,30 +27,51 @@ public enum Widget {
     }
 
     static Widget named(String element) {
-        return switch (element) {
-            case "node" -> NODE;
-            case "LinearLayout" -> COLUMN;
-            case "FrameLayout" -> FRAME;
-            case "ScrollView", "WebView" -> SCROLLER;
-            case "HorizontalScrollView" -> SIDE_SCROLLER;
-            case "RecyclerView", "ListView" -> RECYCLER;
-            case "TextView" -> LABEL;
-            case "Button" -> BUTTON;
-            case "EditText" -> FIELD;
-            case "CheckBox", "Switch", "RadioButton" -> TOGGLE;
-            case "ImageView" -> IMAGE;
-            case "ImageButton" -> IMAGE_BUTTON;
-            default -> throw new IllegalArgumentException("unknown view <" + element + ">");
-        };
+        switch (element) {
+            case "node":
+                return NODE;
+            case "LinearLayout":
+                return COLUMN;
+            case "FrameLayout":
+                return FRAME;
+            case "ScrollView":
+            case "WebView":
+                return SCROLLER;
+            case "HorizontalScrollView":
+                return SIDE_SCROLLER;
+            case "RecyclerView":
+            case "ListView":
+                return RECYCLER;
+            case "TextView":
+                return LABEL;
+            case "Button":
+                return BUTTON;
+            case "EditText":
+                return FIELD;
+            case "CheckBox":
+            case "Switch":
+            case "RadioButton":
+                return TOGGLE;
+            case "ImageView":
+                return IMAGE;
+            case "ImageButton":
+                return IMAGE_BUTTON;
+            default:
+                throw new IllegalArgumentException("unknown view <" + element + ">");
+        }
     }
 
     static String className(String element) {
-        return switch (element) {
-            case "node" -> "android.view.View";
-            case "WebView" -> "android.webkit.WebView";
-            case "RecyclerView" -> "androidx.recyclerview.widget.RecyclerView";
-            default -> "android.widget." + element;
-        };
+        switch (element) {
+            case "node":
+                return "android.view.View";
+            case "WebView":
+                return "android.webkit.WebView";
+            case "RecyclerView":
+                return "androidx.recyclerview.widget.RecyclerView";
+            default:
+                return "android.widget." + element;
+        }
     }
 
     boolean scrolls() {

@@ -31,7 +31,8 @@ final class Json {
 
     /** Null if there is no such string. */
     static String string(String object, String name) {
-        Matcher string = member(object, name, "\"((?:[^\"\\\\]++|\\\\u\\p{XDigit}{4}|\\\\[^u])*+)\"");
+        Matcher string =
+                member(object, name, "\"((?:[^\"\\\\]++|\\\\u\\p{XDigit}{4}|\\\\[^u])*+)\"");
         if (!string.find()) {
             return null;
         }

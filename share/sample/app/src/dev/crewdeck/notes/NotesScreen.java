@@ -27,7 +27,8 @@ public final class NotesScreen {
     }
 
     /** The names of the extras that {@link #handle} reads. */
-    public static final String[] EXTRAS = {"server", "client", "bug", "do", "text", "record", "bytes"};
+    public static final String[] EXTRAS = {
+            "server", "client", "bug", "do", "text", "record", "bytes"};
     /** The record that every phone has, and so the one that they fight over. */
     public static final String SHARED = "shared";
 

@@ -20,7 +20,8 @@ import java.util.Map;
 
 /** Binds the notes screen to Android's views and life cycle. */
 @SuppressWarnings("deprecation") // the typed getters of Bundle need API 33
-public final class NotesActivity extends Activity implements NotesScreen.Views, View.OnClickListener {
+public final class NotesActivity
+        extends Activity implements NotesScreen.Views, View.OnClickListener {
     private static final String SAVED = "screen";
 
     private final Handler mainThread = new Handler(Looper.getMainLooper());
