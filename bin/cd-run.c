@@ -8,6 +8,7 @@ run(struct cd_job *job, const void *parsed)
 	struct cd_run_options options = *(const struct cd_run_options *)parsed;
 
 	options.reachable = cd_http_reachable;
+	options.seed_given = cd_given("seed");
 	return cd_run(job, &options);
 }
 

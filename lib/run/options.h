@@ -27,7 +27,7 @@ struct cd_run_options {
 
 	/* Filled in by the program. Fails unless something listens at the URL. */
 	bool (*reachable)(struct cd_job *job, const char *url);
-	bool hunting;
+	bool hunting, seed_given;
 };
 
 #define CD_RUN_OPT(field) CD_OPT(struct cd_run_options, field)

@@ -161,7 +161,7 @@ cd_schedule_read(struct cd_job *job, struct cd_run_options *options, struct cd_s
 	    !cd_doc_member(job, &doc, doc.root, "scenario", CD_JSON_OBJECT, &embedded) ||
 	    !read_options(job, &doc, options))
 		return false;
-	options->seed = cd_given("seed") ? options->seed : seed;
+	options->seed = options->seed_given ? options->seed : seed;
 	schedule->plan.devices = (size_t)options->count;
 	*scenario = (struct cd_scenario){ { doc.path, doc.text, doc.len, embedded },
 		rebase(job->arena, base, cd_dirname(job->arena, doc.path), false) };
