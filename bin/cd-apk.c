@@ -1,4 +1,6 @@
 /* cd-apk - show what APKs declare. */
+#include <stdlib.h>
+
 #include "device/apk.h"
 
 struct args {
@@ -43,5 +45,8 @@ static const struct cd_tool tool = {
 int
 main(int argc, char **argv)
 {
+	/* libzip converts each entry's time, and without TZ glibc looks at /etc/localtime for each.
+	 */
+	setenv("TZ", "UTC0", 1);
 	return cd_main(&tool, argc, argv);
 }
