@@ -35,6 +35,15 @@ finding() {
 	nothing_left
 }
 
+@test "AVDs are found where ANDROID_SDK_HOME has moved them, unless it is the SDK" {
+	local moved=$BATS_TEST_TMPDIR/moved
+	mkdir -p "$moved/.android"
+	env -u ANDROID_AVD_HOME ANDROID_SDK_HOME="$moved" cd-avd create elsewhere
+	[ -f "$moved/.android/avd/elsewhere.ini" ]
+	run -0 env -u ANDROID_AVD_HOME ANDROID_SDK_HOME="$ANDROID_HOME" cd-avd key
+	same "$(field key .path)" "$ANDROID_AVD_HOME/$BASE.avd"
+}
+
 @test "the key covers emulator, image, hardware and adb's key, and a mismatch is explained" {
 	cd-avd prepare
 	local key image=("$ANDROID_HOME"/system-images/android-34/google_atd/*)

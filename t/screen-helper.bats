@@ -90,6 +90,31 @@ helper_is_gone() {
 	cd-helper start
 }
 
+@test "a helper that starts but cannot read gives way to the fallback" {
+	cd-helper release
+	sim_fault helper-blind --times 1
+	run -0 cd-screen
+	same "$(field screen .via)" fallback
+	has "$(field screen .fallbackReason)" 'no such call'
+	cd-helper start
+}
+
+@test "the status bar's clock is no change, and a restart of the framework ends the helper" {
+	sim_boot 34 google_apis
+	export ANDROID_SERIAL=$SERIAL CD_SETTLE_FIRST_MS=50
+	install_app
+	open home
+	sim_fault clock-tick
+	run -0 cd-tap Nothing
+	same "$(field tap '[.changed, .settled]')" '[false,true]'
+	run -0 cd-screen --tree
+	[[ $(field node 'select(.id // "" | endswith("clock")) | .text') > 12:00 ]]
+	run -0 cd-tap Add
+	same "$(field tap '[.changed, .settled]')" '[true,true]'
+	simctl "$SERIAL" shell 'stop; start'
+	eventually helper_is_gone
+}
+
 @test "the fallback types ASCII as it is, and refuses other text before it sends anything" {
 	cd-helper release
 	export CD_HELPER=off

@@ -136,6 +136,8 @@ setup_file() {
 	has "$output" ' logbox'
 	fails_with 5 covered cd-tap Checkout
 	has "$message" 'LogBox banner'
+	open native2
+	same "$(field element 'select(.logbox) | .desc')" '2, TypeError: no mug'
 }
 
 @test "a WebView keeps its invisible text, an empty one is opaque, and merged labels match" {
@@ -257,6 +259,13 @@ setup_file() {
 	run -0 cd-type --into Name --stdin <<<'hunter2'
 	lacks "$output" hunter
 	cd-assert --id name --value hunter2
+}
+
+@test "a password field that stays empty is an error" {
+	open form
+	cd-tap PIN
+	CD_SETTLE_FIRST_MS=20 fails_with 1 read_back cd-type 1234
+	has "$message" 'expected 4 characters, but it has 0'
 }
 
 @test "nothing is typed unless the field takes the focus" {

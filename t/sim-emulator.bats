@@ -45,7 +45,10 @@ stays_offline() {
 	has "$output" "unknown option: -fast"
 	run -1 emulator -avd missing
 	has "$output" "Unknown AVD name [missing]"
-	run -1 emulator -avd "$AVD" -port 5555
+	run -1 emulator -avd "$AVD" --no-window
+	has "$output" "unknown option: --no-window"
+	run -1 emulator -avd "$AVD" -port 70000
+	has "$output" "option -port must be followed by an integer. '70000' is not a valid input."
 	run -1 env -u DISPLAY -u WAYLAND_DISPLAY emulator -avd "$AVD" -gpu host
 	has "$output" "Could not start renderer"
 	run -0 emulator -list-avds
@@ -61,8 +64,18 @@ stays_offline() {
 	sim_wait
 	phone_says base cat /sdcard/mark
 	run -1 emulator -avd "$AVD"
-	has "$output" "Please use -read-only flag"
+	has "$output" "Another emulator instance is running"
 	run -1 emulator -avd "$AVD" -read-only -port "${SERIAL#emulator-}"
+	has "$output" "It seems too many emulator instances are running"
+}
+
+@test "a writer shuts out a second writer and clones, in different words" {
+	sim_launch "$AVD"
+	sim_wait
+	run -1 emulator -avd "$AVD"
+	has "$output" "Please use -read-only flag"
+	run -1 emulator -avd "$AVD" -read-only
+	has "$output" "Another emulator instance is running"
 }
 
 @test "other hardware voids the snapshot, and the disk boots cold" {

@@ -10,16 +10,29 @@
 #define MARKER "crewdeck.ini"
 
 const char *
+cd_emulator_home(struct cd_arena *arena)
+{
+	const char *const *names = CD_LIST("ANDROID_EMULATOR_HOME", "ANDROID_USER_HOME");
+	const char *const *parents = CD_LIST("ANDROID_PREFS_ROOT", "ANDROID_SDK_HOME");
+
+	for (; *names; names++)
+		if (cd_env(*names))
+			return cd_absolute(arena, cd_env(*names));
+	/* ANDROID_SDK_HOME is often set to the SDK by mistake, and then holds no .android. */
+	for (; *parents; parents++)
+		if (cd_env(*parents) &&
+		    cd_is_dir(cd_format(arena, "%s/.android", cd_env(*parents))))
+			return cd_format(
+			    arena, "%s/.android", cd_absolute(arena, cd_env(*parents)));
+	return cd_home_path(arena, ".android");
+}
+
+const char *
 cd_avd_home(struct cd_arena *arena)
 {
-	const char *const *parents = CD_LIST("ANDROID_EMULATOR_HOME", "ANDROID_USER_HOME");
-
 	if (cd_env("ANDROID_AVD_HOME"))
 		return cd_absolute(arena, cd_env("ANDROID_AVD_HOME"));
-	for (; *parents; parents++)
-		if (cd_env(*parents))
-			return cd_format(arena, "%s/avd", cd_absolute(arena, cd_env(*parents)));
-	return cd_home_path(arena, ".android/avd");
+	return cd_format(arena, "%s/avd", cd_emulator_home(arena));
 }
 
 const char *

@@ -27,6 +27,8 @@ struct cd_avd {
 	struct cd_ini marker;
 };
 
+/* The emulator's folder for this user: ~/.android, unless the environment moves it. */
+const char *cd_emulator_home(struct cd_arena *arena);
 /* The folder that holds the AVDs, which may not exist yet. */
 const char *cd_avd_home(struct cd_arena *arena);
 const char *cd_avd_kind_name(enum cd_avd_kind kind);

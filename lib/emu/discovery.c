@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "emu/avd.h"
 #include "emu/console.h"
 #include "emu/device.h"
 #include "emu/host.h"
@@ -18,7 +19,7 @@ discovery_root(struct cd_job *job)
 	if (cd_env("XDG_RUNTIME_DIR"))
 		return cd_env("XDG_RUNTIME_DIR");
 	const char *run = cd_fmt(job, "/run/user/%u", (unsigned)getuid());
-	return cd_is_dir(run) ? run : cd_home_path(job->arena, ".android");
+	return cd_is_dir(run) ? run : cd_emulator_home(job->arena);
 #endif
 }
 

@@ -159,12 +159,26 @@ cd_is_red_box(const struct cd_node *node)
 	        cd_after(page + strspn(page, "0123456789"), " of "));
 }
 
+/* 48 dp high and 10 dp from either side, give or take rounding. */
+static bool
+has_banner_shape(const struct cd_node *node)
+{
+	struct cd_rect box = node->bounds, window = node->window->bounds;
+	int margin = box.left - window.left, height = box.bottom - box.top;
+
+	return abs(window.right - box.right - margin) <= 1 && abs(height * 10 / 48 - margin) <= 1;
+}
+
 bool
 cd_is_log_box(const struct cd_node *node)
 {
-	/* A banner's description is its badge and its message. */
+	/* A banner's description is its badge and its message. The badge is "!" for one log and
+	 * else their count, which an app's own row may also start with. */
+	size_t digits = strspn(node->description, "0123456789");
+
 	return node->flags & CD_NODE_CLICKABLE &&
 	    (cd_after(node->description, "!, ") ||
+	        (digits && cd_after(node->description + digits, ", ") && has_banner_shape(node)) ||
 	        strstr(node->description, "Open debugger to view warnings"));
 }
 

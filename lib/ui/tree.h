@@ -95,7 +95,7 @@ struct cd_tree {
 	int width, height;
 	int rotation, density; /* quarter turns; dots per inch, or 0 if unknown */
 	unsigned flags;
-	uint64_t hash;   /* equal for equal screens that were read in the same way */
+	uint64_t hash;   /* equal for screens, read alike, that differ at most in the status bar */
 	int64_t clock;   /* the device's wall clock, in ms */
 	const char *via; /* "helper", "fallback" or "file" */
 	const char *fallback_reason;

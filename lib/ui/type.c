@@ -183,8 +183,7 @@ type_and_check(struct cd_job *job, struct cd_ui *ui, const struct plan *plan, st
 		return false;
 	if (read_back(job, plan, tree))
 		return true;
-	field = find_again(plan->field, tree);
-	return (plan->hidden && !*field->text) || fail_read_back(job, plan, field->text);
+	return fail_read_back(job, plan, find_again(plan->field, tree)->text);
 }
 
 bool

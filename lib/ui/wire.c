@@ -202,6 +202,7 @@ read_node(struct decoder *in, int depth)
 static void
 read_window(struct decoder *in, struct cd_window *window)
 {
+	in->symbols = (struct cd_list){ 0 };
 	window->id = (int)cd_wire_number(in->reply);
 	window->type = read_int(in);
 	window->focused = read_int(in);

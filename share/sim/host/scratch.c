@@ -151,8 +151,8 @@ scratch_enter(struct cd_job *job, const struct scratch *scratch, bool real_waits
 		{ "ANDROID_SDK_ROOT", "sdk" }, { "ANDROID_AVD_HOME", "home/.android/avd" },
 		{ "CD_STATE_DIR", "state" }, { "HOME", "home" }, { "XDG_RUNTIME_DIR", "run" } };
 	static const char *const leads_elsewhere[] = { "ADB_SERVER_SOCKET", "ADB_VENDOR_KEYS",
-		"ANDROID_ADB_SERVER_ADDRESS", "ANDROID_EMULATOR_HOME", "ANDROID_SDK_HOME",
-		"ANDROID_SERIAL", "ANDROID_USER_HOME" };
+		"ANDROID_ADB_SERVER_ADDRESS", "ANDROID_EMULATOR_HOME", "ANDROID_PREFS_ROOT",
+		"ANDROID_SDK_HOME", "ANDROID_SERIAL", "ANDROID_USER_HOME" };
 
 	for (size_t i = 0; i < CD_COUNT(folders); i++)
 		setenv(folders[i][0], cd_fmt(job, "%s/%s", scratch->path, folders[i][1]), 1);

@@ -71,11 +71,13 @@ final class Encoder {
         return crc.getValue() << 32 | adler.getValue();
     }
 
-    /** One write, since a frame in two can wait 40 ms on a delayed TCP acknowledgement. */
+    /**
+     * One write, since a frame in two can wait 40 ms on a delayed TCP acknowledgement. No flush: a
+     * LocalSocket has no buffer, and on API 28 its flush sleeps 10 ms at a time.
+     */
     void send(OutputStream out) throws IOException {
         ByteBuffer.wrap(data).putInt(end - HEADER);
         out.write(data, 0, end);
-        out.flush();
     }
 
     private void append(byte[] source, int offset, int length) {

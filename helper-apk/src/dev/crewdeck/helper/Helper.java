@@ -32,13 +32,15 @@ public final class Helper {
         screen = new Screen(platform);
     }
 
+    /** Throws on an Android whose screen it cannot read, so that the host falls back. */
     public synchronized void start() throws Platform.BusyException {
         platform.connect(screen);
         connected = true;
+        screen.walk(0);
         idleSince = Clock.now();
     }
 
-    /** Serve one client until it leaves or the helper ends. The caller closes the streams. */
+    /** Serve one client until it leaves or the helper ends. `out` must not be buffered. */
     public void serve(InputStream in, OutputStream out) {
         countClient(1);
         try {

@@ -10,6 +10,7 @@ final class Snapshot {
     static final int CHANGED = 1, RESTLESS = 2, TRUNCATED = 4, INCOMPLETE = 8, STALLED = 16;
 
     private static final int MAX_NODES = 20000, MAX_DEPTH = 500, MAX_CHARACTERS = 2000;
+    private static final int TALLEST_STATUS_BAR_DP = 72;
     private static final long MAX_WALK_MS = 8000, STALL_MS = 2000;
 
     final Encoder body = new Encoder();
@@ -22,6 +23,8 @@ final class Snapshot {
 
     private final Platform platform;
     private final int options;
+    /** The window that is being walked. */
+    private Encoder out;
     private int nodes;
 
     Snapshot(Platform platform, int options) {
@@ -32,14 +35,19 @@ final class Snapshot {
         body.number(display.rotation).number(display.density);
         List<Window> windows = platform.windows();
         body.number(windows.size());
+        hash = body.hash();
         boolean focusWasRead = false;
         for (Window window : windows) {
+            out = new Encoder();
             focusWasRead |= addWindow(window) && window.focused;
+            body.append(out);
+            if (!isStatusBar(window, display)) {
+                hash = hash * 31 + out.hash();
+            }
         }
         if (!focusWasRead) {
             flags |= INCOMPLETE;
         }
-        hash = body.hash();
         tookMs = Clock.now() - startedAt;
     }
 
@@ -47,11 +55,17 @@ final class Snapshot {
         return (flags & flag) != 0;
     }
 
+    /** Its clock and icons change by themselves. A notification that drops down is taller. */
+    private static boolean isStatusBar(Window window, Display display) {
+        return window.type == Window.SYSTEM && !window.focused && window.bounds.top == 0
+                && window.bounds.bottom <= TALLEST_STATUS_BAR_DP * display.density / 160;
+    }
+
     private boolean addWindow(Window window) {
-        body.number(window.id).number(window.type).number(window.focused ? 1 : 0);
-        body.text(window.title).box(window.bounds).number(window.touchable.size());
+        out.number(window.id).number(window.type).number(window.focused ? 1 : 0);
+        out.text(window.title).box(window.bounds).number(window.touchable.size());
         for (Box box : window.touchable) {
-            body.box(box);
+            out.box(box);
         }
         long asked = Clock.now();
         Node root = hasRoom(0) ? platform.root(window) : null;
@@ -60,16 +74,16 @@ final class Snapshot {
         } else if (Clock.now() - asked > STALL_MS) {
             flags |= STALLED;
         }
-        body.number(-1);
+        out.number(-1);
         return root != null;
     }
 
     private void addNode(Window window, Node node, int depth, boolean inWebView) {
         nodes++;
-        body.number(depth).number(node.flags).number(node.drawingOrder).box(node.bounds);
-        body.symbol(node.className).symbol(node.packageName).symbol(node.id);
-        body.text(node.text).text(node.description).text(node.hint);
-        body.text(node.error).text(node.state);
+        out.number(depth).number(node.flags).number(node.drawingOrder).box(node.bounds);
+        out.symbol(node.className).symbol(node.packageName).symbol(node.id);
+        out.text(node.text).text(node.description).text(node.hint);
+        out.text(node.error).text(node.state);
         addCharacters(node);
         if (node.is(Node.FOCUSED) && isField(node) && (focusedField == null || window.focused)) {
             focusedField = node;
@@ -93,9 +107,9 @@ final class Snapshot {
         if ((options & WITH_CHARACTERS) != 0 && node.text != null && !node.text.isEmpty()) {
             edges = platform.characterBoxes(node, Math.min(node.text.length(), MAX_CHARACTERS));
         }
-        body.number(edges == null ? 0 : edges.length / 4);
+        out.number(edges == null ? 0 : edges.length / 4);
         for (int i = 0; edges != null && i < edges.length / 4 * 4; i++) {
-            body.number(Math.round(edges[i])); // NaN becomes 0: an empty box
+            out.number(Math.round(edges[i])); // NaN becomes 0: an empty box
         }
     }
 

@@ -10,6 +10,7 @@ import android.os.Bundle;
 import android.os.Handler;
 import android.os.HandlerThread;
 import android.os.Looper;
+import android.os.PersistableBundle;
 import android.os.SystemClock;
 import android.text.TextUtils;
 import android.view.InputDevice;
@@ -229,7 +230,12 @@ final class AndroidPlatform implements Platform {
         if (text == null) {
             clipboardManager().clearPrimaryClip();
         } else {
-            clipboardManager().setPrimaryClip(ClipData.newPlainText("", text));
+            // From API 33 SystemUI covers a corner of the screen with a preview of each new clip.
+            PersistableBundle extras = new PersistableBundle();
+            extras.putBoolean("com.android.systemui.SUPPRESS_CLIPBOARD_OVERLAY", true);
+            ClipData clip = ClipData.newPlainText("", text);
+            clip.getDescription().setExtras(extras);
+            clipboardManager().setPrimaryClip(clip);
         }
     }
 

@@ -6,7 +6,9 @@ import android.content.Context;
 import android.content.ContextWrapper;
 import android.os.Build;
 import android.os.Handler;
+import android.os.IBinder;
 import android.os.Looper;
+import android.os.RemoteException;
 import android.view.InputEvent;
 import dev.crewdeck.helper.Display;
 import java.lang.reflect.AccessibleObject;
@@ -14,11 +16,14 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 
 /**
- * Every use of a framework member that the SDK hides. Each has this signature in API 28, 31, 34
- * and 35, or in the range that its guard names. app_process may use them all.
+ * Every use of a framework member that the SDK hides. app_process may use them all.
+ * t/link/members.txt lists them for `make link-check`.
  */
 final class Hidden {
     private static final int WAIT_FOR_RESULT = 1;
+
+    /** A binder that has been collected tells of no death. */
+    private static IBinder watched;
 
     private final Object connection, inputManager, displayManager;
     private final Method inject, getDisplayInfo;
@@ -52,6 +57,18 @@ final class Hidden {
         } catch (ReflectiveOperationException e) {
             throw unchecked(e);
         }
+    }
+
+    /** Our services die with the framework, but a process that adbd started lives on. */
+    static void whenFrameworkDies(IBinder.DeathRecipient recipient) throws RemoteException {
+        try {
+            watched = (IBinder) Class.forName("android.os.ServiceManager")
+                              .getMethod("getService", String.class)
+                              .invoke(null, Context.ACCESSIBILITY_SERVICE);
+        } catch (ReflectiveOperationException e) {
+            throw unchecked(e);
+        }
+        watched.linkToDeath(recipient, 0);
     }
 
     /** Not disconnect(), which also puts the rotation back to what it was at connect(). */

@@ -2,8 +2,10 @@ package dev.crewdeck.helper.android;
 
 import android.net.LocalServerSocket;
 import android.net.LocalSocket;
+import android.os.IBinder;
 import android.os.Looper;
 import android.os.Process;
+import android.os.RemoteException;
 import android.os.SystemClock;
 import android.system.ErrnoException;
 import android.system.Os;
@@ -25,7 +27,7 @@ public final class Main {
     private Main() {}
 
     @SuppressWarnings("deprecation") // both calls are meant for processes that are not apps
-    public static void main(final String[] args) throws ErrnoException {
+    public static void main(final String[] args) throws ErrnoException, RemoteException {
         // The default handler would report us to the activity manager as a crashed app.
         Thread.setDefaultUncaughtExceptionHandler(new Thread.UncaughtExceptionHandler() {
             @Override
@@ -38,6 +40,12 @@ public final class Main {
             Os.setuid(SHELL_UID); // the clipboard serves the shell's package, which root is not
         }
         Looper.prepareMainLooper();
+        Hidden.whenFrameworkDies(new IBinder.DeathRecipient() {
+            @Override
+            public void binderDied() {
+                Process.killProcess(Process.myPid());
+            }
+        });
         final Helper helper = new Helper(new AndroidPlatform(), args[0], Long.parseLong(args[1]));
         new Thread("crewdeck-start") {
             @Override

@@ -45,8 +45,8 @@ final class Reverses {
 
     private String add(Transport transport, String rule) {
         String[] ends = rule.replaceFirst("^norebind:", "").split(";");
-        if (ends.length != 2) {
-            return fail("bad forward: " + rule);
+        if (ends.length != 2 || ends[0].isEmpty() || ends[1].startsWith("*")) {
+            return fail("bad forward: " + String.join(";", ends));
         }
         if (rule.startsWith("norebind:") && rules.containsKey(ends[0])) {
             return fail("cannot rebind existing socket");

@@ -72,7 +72,9 @@ final class Sync {
             case "RECV":
                 return transmit(name);
             default:
-                return "unknown command " + id;
+                byte[] bytes = id.getBytes(StandardCharsets.UTF_8);
+                return String.format("unknown command %08x",
+                        Integer.reverseBytes(ByteBuffer.wrap(bytes).getInt()));
         }
     }
 

@@ -10,6 +10,8 @@ import dev.crewdeck.helper.Platform;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Runs the real helper where its Main would, and lets a test hold UiAutomation against it. */
 public final class HelperMain extends Service {
@@ -18,6 +20,7 @@ public final class HelperMain extends Service {
 
     private final Events events = phone.service(Windows.class).events;
     private final Platform.Listener otherClient = new Events.Deaf();
+    private final Set<Run> runs = ConcurrentHashMap.newKeySet();
 
     public HelperMain(Phone phone) {
         super(phone);
@@ -27,6 +30,11 @@ public final class HelperMain extends Service {
     protected void register(Registry registry) {
         registry.appProcess("dev.crewdeck.helper.android.Main", call -> new Run().main(call));
         registry.control("automation", this::holdOrFree);
+    }
+
+    @Override
+    protected void frameworkStopped() {
+        runs.forEach(Run::die);
     }
 
     private int holdOrFree(Call call) {
@@ -55,6 +63,7 @@ public final class HelperMain extends Service {
                     Long.parseLong(call.nextArgRequired()));
             try (Closeable listening = listen()) {
                 socket = listening;
+                runs.add(this);
                 helper.start();
                 call.say("ready");
                 call.flush();
@@ -66,7 +75,11 @@ public final class HelperMain extends Service {
             } catch (BindException e) {
                 call.say("failed: java.io.IOException: " + e.getMessage());
                 return 4;
+            } catch (IllegalStateException e) {
+                call.say("failed: " + e);
+                return 4;
             } finally {
+                runs.remove(this);
                 helper.stop();
             }
         }
@@ -86,9 +99,13 @@ public final class HelperMain extends Service {
 
         private void injected() {
             if (phone.faults.strikes("helper-dies")) {
-                Threads.run(socket::close);
-                helper.stop();
+                die();
             }
+        }
+
+        void die() {
+            Threads.run(socket::close);
+            helper.stop();
         }
     }
 }

@@ -1,5 +1,6 @@
 package crewdeck.sim.apps;
 
+import crewdeck.sim.phone.Faults;
 import crewdeck.sim.phone.Phone;
 import crewdeck.sim.views.Metrics;
 import crewdeck.sim.views.Rect;
@@ -21,6 +22,7 @@ final class SimPlatform implements Platform {
     /** How long Android waits for an app to answer an accessibility request. */
     private static final long ANSWER_MS = 5000;
 
+    private final Faults faults;
     private final Windows windows;
     private final Runnable injected;
     private Listener listener;
@@ -28,6 +30,7 @@ final class SimPlatform implements Platform {
     /** `injected` runs after each whole gesture, key or text. */
     SimPlatform(Phone phone, Runnable injected) {
         this.injected = injected;
+        faults = phone.faults;
         windows = phone.service(Windows.class);
     }
 
@@ -49,6 +52,9 @@ final class SimPlatform implements Platform {
 
     @Override
     public Display display() {
+        if (faults.strikes("helper-blind")) {
+            throw new IllegalStateException("this Android has no such call");
+        }
         Metrics metrics = windows.metrics();
         Display display = new Display();
         display.width = metrics.width();
@@ -61,6 +67,9 @@ final class SimPlatform implements Platform {
     @Override
     public List<dev.crewdeck.helper.Window> windows() {
         synchronized (windows) {
+            if (faults.strikes("clock-tick")) {
+                windows.advanceClock();
+            }
             List<dev.crewdeck.helper.Window> listed = new ArrayList<>();
             Window focused = windows.focused();
             for (Window window : windows.reachable()) {

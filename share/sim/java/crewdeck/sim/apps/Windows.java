@@ -10,6 +10,8 @@ import crewdeck.sim.system.Settings;
 import crewdeck.sim.views.Canvas;
 import crewdeck.sim.views.Metrics;
 import crewdeck.sim.views.Rect;
+import crewdeck.sim.views.View;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -59,6 +61,12 @@ public final class Windows extends Service {
         systemUi = call.nextArgRequired().equals("on");
         hideKeyboard();
         return 0;
+    }
+
+    /** Move the status bar's clock on by a minute. */
+    void advanceClock() {
+        View clock = statusBar.root().find("clock");
+        clock.text = LocalTime.parse(clock.text).plusMinutes(1).toString();
     }
 
     void received(String input) {

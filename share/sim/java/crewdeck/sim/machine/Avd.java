@@ -90,19 +90,19 @@ record Avd(String name, Path folder, Path sdk, Map<String, String> config) {
         if (api >= 33 && pixels >= 3_000_000) {
             return 3072;
         }
-        return api >= 34 ? 2560 : api >= 29 ? 2048 : 1024;
+        return api >= 34 ? 2560 : api >= 29 ? 2048 : 1536;
     }
 
     /** Any number of read-only emulators may run an AVD, or one that writes. */
     void lock(boolean readOnly) throws Emulator.Fatal {
         synchronized (USERS) {
             int users = USERS.getOrDefault(folder, 0);
-            if (users > 0 && !readOnly) {
-                throw new Emulator.Fatal("Running multiple emulators with the same AVD "
+            if (users < 0 && !readOnly) {
+                throw new Emulator.Fatal("Running multiple emulators with the same AVD \n"
                         + "is an experimental feature.\n"
                         + "Please use -read-only flag to enable this feature.");
             }
-            if (users < 0) {
+            if (users < 0 || users > 0 && !readOnly) {
                 throw new Emulator.Fatal("Another emulator instance is running. Please close it or "
                         + "run all emulators with -read-only flag.");
             }

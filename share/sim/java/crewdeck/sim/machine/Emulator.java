@@ -138,9 +138,11 @@ final class Emulator {
     }
 
     private Adbd bindPorts() throws Fatal, IOException {
-        int first = Integer.parseInt(flags.get("port", System.getenv("CD_BASE_PORT")));
-        if (first % 2 != 0) {
-            throw new Fatal("option -port must be followed by an even integer");
+        String port = flags.get("port", System.getenv("CD_BASE_PORT"));
+        int first = port.matches("\\d{1,5}") ? Integer.parseInt(port) : 0;
+        if (first < 1 || first > 0xffff) {
+            throw new Fatal("option -port must be followed by an integer. '" + port
+                    + "' is not a valid input.");
         }
         for (int pair = 0; pair < (flags.has("port") ? 1 : PORT_PAIRS); pair++) {
             try {
@@ -152,7 +154,8 @@ final class Emulator {
                 }
             }
         }
-        throw new Fatal("Could not bind console port " + first + ": Address already in use");
+        throw new Fatal(
+                "It seems too many emulator instances are running on this machine. Aborting.");
     }
 
     private Path advertise(Avd avd, Device device) throws IOException {

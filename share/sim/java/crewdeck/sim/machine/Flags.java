@@ -15,10 +15,10 @@ final class Flags {
             "qt-hide-window", "read-only", "show-kernel", "skip-adb-auth", "verbose", "version",
             "wipe-data", "writable-system");
     private static final Set<String> WITH_VALUE = Set.of("accel", "android-serialno", "avd",
-            "camera-back", "camera-front", "change-locale", "cores", "crash-report-mode", "debug",
-            "dns-server", "feature", "gpu", "grpc", "http-proxy", "id", "logcat", "memory",
-            "netdelay", "netspeed", "partition-size", "port", "prop", "screen", "selinux", "skin",
-            "snapshot", "timezone", "wifi-mac-address");
+            "camera-back", "camera-front", "change-locale", "cores", "debug", "dns-server",
+            "feature", "gpu", "grpc", "http-proxy", "id", "logcat", "memory", "netdelay",
+            "netspeed", "partition-size", "port", "prop", "screen", "selinux", "skin", "snapshot",
+            "timezone", "wifi-mac-address");
 
     final List<String> words;
 
@@ -28,7 +28,7 @@ final class Flags {
         this.words = words;
         for (int i = 0; i < words.size(); i++) {
             String word = words.get(i);
-            String name = word.replaceFirst("^--?", "");
+            String name = word.replaceFirst("^-", "");
             if (word.startsWith("@")) {
                 add("avd", word.substring(1));
             } else if (!word.startsWith("-")) {

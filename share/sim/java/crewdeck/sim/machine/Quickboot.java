@@ -107,12 +107,12 @@ final class Quickboot {
     }
 
     private void admit(String verb, String snapshotName) throws Refusal {
-        if (!snapshotName.matches("\\w[\\w.-]*")) {
-            throw new Refusal("Argument missing, try 'avd snapshot " + verb + " <name>'");
-        }
         if (readOnly) {
             throw new Refusal(
                     "Snapshot " + verb + " is disabled because \"-read-only\" was specified");
+        }
+        if (!snapshotName.matches("\\w[\\w.-]*")) {
+            throw new Refusal("Argument missing, try 'avd snapshot " + verb + " <name>'");
         }
     }
 }

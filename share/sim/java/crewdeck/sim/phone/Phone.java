@@ -129,6 +129,10 @@ public final class Phone {
         services.values().forEach(Service::frameworkStarted);
     }
 
+    public void frameworkStopped() {
+        services.values().forEach(Service::frameworkStopped);
+    }
+
     public void shutdown() {
         timer.shutdownNow();
         services.values().forEach(service -> Threads.run(service::shutdown));

@@ -23,6 +23,9 @@ public abstract class Service {
     /** The framework is up: after {@link #boot}, and again after `stop; start`. */
     protected void frameworkStarted() {}
 
+    /** After `stop`, or the death of system_server. */
+    protected void frameworkStopped() {}
+
     /** The phone is going away: close sockets and end threads. */
     protected void shutdown() {}
 }

@@ -54,6 +54,7 @@ public final class Framework extends Service {
     private void stop() {
         running = false;
         properties.set("init.svc.zygote", "stopped");
+        phone.frameworkStopped();
         for (Processes.Process process : processes.all()) {
             if (process.pid() == Processes.SYSTEM_SERVER_PID) {
                 processes.exit(process);
