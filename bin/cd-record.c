@@ -18,7 +18,7 @@ check(struct cd_job *job, void *parsed)
 		return cd_fail(job, CD_E_USAGE, NULL, "start needs a name for the flow");
 	if (!starts && (args->app || args->clear))
 		return cd_fail(job, CD_E_USAGE, NULL, "--app and --clear go with start");
-	if (cd_ends_with(args->name ? args->name : "", ".yaml"))
+	if (args->name && cd_ends_with(args->name, ".yaml"))
 		args->name =
 		    cd_strndup(job->arena, args->name, strlen(args->name) - strlen(".yaml"));
 	return (!args->name || cd_recording_check_name(job, args->name)) &&

@@ -1,4 +1,6 @@
 # What cd-flow settles without a device.
+# shellcheck disable=SC2016 # ${...} is for the flow, not the shell
+
 load lib/common
 load lib/flow
 

@@ -1,4 +1,6 @@
 # cd-flow on a simulated phone.
+# shellcheck disable=SC2016 # ${...} is for the flow, not the shell
+
 load lib/sim
 load lib/flow
 
@@ -283,6 +285,14 @@ logged() { field log .message | paste -sd'|' -; }
 	has "$(field step 'select(.status == "warned") | .message')" 'but the screenshot is 1080x2340'
 	has "$(field failure .message)" 'of the pixels match whole'
 	ls out/shots/count.png out/flow-*-diff.png
+}
+
+@test "a video is kept even when the flow fails, and media reach the gallery" {
+	echo picture >"it's.png"
+	write_flow <<<$'- addMedia: ["it\'s.png"]\n- startRecording: clips/all\n- assertTrue: "false"'
+	run -1 cd-flow flow.yaml
+	has "$(head -c 12 clips/all.mp4 | tr -d '\0')" ftyp
+	same "$(on_phone cat "\"/sdcard/Pictures/it's.png\"")" picture
 }
 
 @test "JSON steps run through the same runner, and stop at the first failure" {

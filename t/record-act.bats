@@ -1,4 +1,6 @@
 # cd-record, and cd-act against scripted models on loopback.
+# shellcheck disable=SC2016 # ${...} is for the flow, not the shell
+
 load lib/sim
 load lib/flow
 

@@ -123,6 +123,8 @@ make(struct pursuit *pursuit, const struct cd_move *move, const struct cd_node *
 	struct cd_tree *tree = &pursuit->tree;
 	struct cd_started started;
 
+	if (!node && move->kind <= CD_MOVE_SCROLL)
+		return cd_fail(job, CD_E_STALE, NULL, "the screen changed first");
 	switch (move->kind) {
 	case CD_MOVE_CLICK:
 	case CD_MOVE_HOLD:
@@ -161,9 +163,7 @@ attempt(struct pursuit *pursuit, struct cd_move *move, const char **trouble)
 	if (!find_again(pursuit, &node))
 		return false;
 	const struct cd_tree before = pursuit->tree;
-	if (move->node && !node) {
-		*trouble = "the screen changed first";
-	} else if (!make(pursuit, move, node)) {
+	if (!make(pursuit, move, node)) {
 		if (job->outcome->code.status != CD_NO && job->outcome->code.status != CD_BUSY)
 			return false;
 		/* The message may quote a field, and this goes to the model. */

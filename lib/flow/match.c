@@ -164,14 +164,16 @@ candidates(struct search *search, const struct cd_yaml *selector, const struct c
 {
 	struct test test = read_test(search, selector, scope);
 	struct cd_arena *arena = search->job->arena;
-	struct candidates found = { .untested = !test.text.text && !test.id.text && !test.flags_tested &&
-		    test.width < 0 && test.height < 0 && !test.has_traits };
+	struct candidates found = { .untested = !test.text.text && !test.id.text &&
+		    !test.flags_tested && test.width < 0 && test.height < 0 && !test.has_traits };
 
 	if (!found.untested)
-		found.nodes = cd_select(arena, search->tree, &(struct cd_selector){ .accept = accepts, .context = &test });
+		found.nodes = cd_select(arena, search->tree,
+		    &(struct cd_selector){ .accept = accepts, .context = &test });
 	for (size_t i = 0; found.untested && i < search->tree->count; i++)
 		if (in_scope(&test, &search->tree->nodes[i]))
-			*CD_PUSH(arena, found.nodes.items, found.nodes.count) = &search->tree->nodes[i];
+			*CD_PUSH(arena, found.nodes.items, found.nodes.count) =
+			    &search->tree->nodes[i];
 	release(search, &test.text);
 	release(search, &test.id);
 	return found;
@@ -180,10 +182,12 @@ candidates(struct search *search, const struct cd_yaml *selector, const struct c
 enum relation { BELOW, ABOVE, LEFT_OF, RIGHT_OF, CONTAINS_CHILD, CONTAINS_DESCENDANT };
 
 static bool
-related(const struct cd_node *node, enum relation relation, const struct cd_node *anchor, bool untested)
+related(
+    const struct cd_node *node, enum relation relation, const struct cd_node *anchor, bool untested)
 {
 	/* By its corner, the window itself is above and left of everything. */
-	if (untested && relation < CONTAINS_CHILD && !(node->flags & CD_NODE_CLICKABLE) && cd_node_within(anchor, node))
+	if (untested && relation < CONTAINS_CHILD && !(node->flags & CD_NODE_CLICKABLE) &&
+	    cd_node_within(anchor, node))
 		return false;
 	switch (relation) {
 	case BELOW:
@@ -215,7 +219,8 @@ keep_related(struct search *search, struct candidates *found, enum relation rela
 	size_t kept = 0;
 	for (size_t i = 0; i < nodes->count; i++) {
 		size_t at = 0;
-		while (at < anchors.count && !related(nodes->items[i], relation, anchors.items[at], found->untested))
+		while (at < anchors.count &&
+		    !related(nodes->items[i], relation, anchors.items[at], found->untested))
 			at++;
 		if (at < anchors.count)
 			nodes->items[kept++] = nodes->items[i];

@@ -11,8 +11,8 @@ enum cd_move_kind {
 	CD_MOVE_CLICK,
 	CD_MOVE_HOLD,
 	CD_MOVE_TYPE,
+	CD_MOVE_SCROLL, /* this and those before it have a node */
 	CD_MOVE_KEY,
-	CD_MOVE_SCROLL,
 	CD_MOVE_LAUNCH,
 	CD_MOVE_WAIT,
 	CD_MOVE_DONE,

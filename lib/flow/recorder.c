@@ -59,9 +59,11 @@ likely_way(
 }
 
 static bool
-needs_reaching(const struct cd_recording *recording, const struct cd_node *node, const struct cd_name *name)
+needs_reaching(
+    const struct cd_recording *recording, const struct cd_node *node, const struct cd_name *name)
 {
-	bool same = cd_equal(node->id, recording->last_id) && cd_equal(cd_lasting_label(node), recording->last_label);
+	bool same = cd_equal(node->id, recording->last_id) &&
+	    cd_equal(cd_lasting_label(node), recording->last_label);
 
 	/* An index counts what shows, so it holds only at the same place in the list. */
 	return !name->has_index && may_scroll_away(node) && (!same || recording->scrolls.count);
@@ -337,9 +339,11 @@ cd_recorded_assertion(struct cd_job *job, const struct cd_tree *tree, const stru
 		        cd_selector_text(job->arena, &expectation->selector)));
 		return cd_recording_close(job, &recording);
 	}
-	/* What is asserted often takes a moment to appear, and a search would scroll past its place. */
+	/* What is asserted often takes a moment to appear, and a search would scroll past its
+	 * place. */
 	if (node && !recording.scrolls.count && needs_reaching(&recording, node, &name))
-		cd_recording_add(job, &recording, "- extendedWaitUntil:\n    visible:%s    timeout: %d\n    optional: true\n",
+		cd_recording_add(job, &recording,
+		    "- extendedWaitUntil:\n    visible:%s    timeout: %d\n    optional: true\n",
 		    cd_name_yaml(job->arena, &name, 6), APPEAR_MS);
 	if (node)
 		reach(job, &recording, tree, node, &name);

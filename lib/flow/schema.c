@@ -246,13 +246,25 @@ check_selector(struct cd_loader *loader, const struct cd_yaml *value, const char
 	cd_flow_check_map(loader, value, cd_flow_selector_fields, "a selector", false, NULL);
 }
 
+/* Give the step the commands or the file that one of its fields holds. */
 static void
-load_script(
-    struct cd_loader *loader, const char *path, struct cd_position from, struct cd_step *step)
+load_into(struct cd_loader *loader, const struct cd_flow_field *field, const struct cd_yaml *value,
+    struct cd_step *step)
 {
 	size_t len;
 
-	step->script = cd_flow_read_text(loader, path, from, &len);
+	if (field->type == CD_FLOW_COMMANDS) {
+		step->commands = cd_flow_steps(loader, value);
+		return;
+	}
+	if (!has_kind(loader, value, CD_YAML_SCALAR, field->name))
+		return;
+	const char *path = cd_path_beside(loader->job->arena, step->flow->path, value->text);
+	if (field->type == CD_FLOW_SUBFLOW) {
+		step->subflow = cd_flow_load(loader, path, value->place);
+		return;
+	}
+	step->script = cd_flow_read_text(loader, path, value->place, &len);
 	if (step->script)
 		check_script(loader, (struct cd_position){ path, 1, 1 }, step->script, len);
 }
@@ -281,18 +293,10 @@ check_value(struct cd_loader *loader, const struct cd_flow_field *field,
 			    loader, value, cd_flow_condition_fields, "a condition", false, NULL);
 		break;
 	case CD_FLOW_COMMANDS:
-		step->commands = cd_flow_steps(loader, value);
-		break;
 	case CD_FLOW_SUBFLOW:
 	case CD_FLOW_SCRIPT:
-		if (!has_kind(loader, value, CD_YAML_SCALAR, field->name))
-			break;
-		const char *path =
-		    cd_path_beside(loader->job->arena, step->flow->path, value->text);
-		if (field->type == CD_FLOW_SCRIPT)
-			load_script(loader, path, value->place, step);
-		else
-			step->subflow = cd_flow_load(loader, path, value->place);
+		if (step)
+			load_into(loader, field, value, step);
 		break;
 	case CD_FLOW_REFUSED:
 		cd_problem(&loader->problems, value->key_place, "%s is not supported: %s",

@@ -184,13 +184,16 @@ cd_step_stop_video(struct cd_runner *run, const struct cd_step *step)
 	            cd_now()))
 		return false;
 	run->video.pid = 0;
+	/* It finishes its file on SIGHUP as on SIGINT, which a background job starts out ignoring. */
 	const char *stop = cd_fmt(job,
-	    "kill -INT %d; while kill -0 %d; do sleep 0.05; done; cat " VIDEO ".log; [ -s " VIDEO " ]", pid, pid);
+	    "kill -HUP %d; while kill -0 %d; do sleep 0.05; done; cat " VIDEO ".log; [ -s " VIDEO
+	    " ]",
+	    pid, pid);
 	if (!cd_shell(job, stop, &result))
 		return false;
 	if (result.status != 0)
-		return cd_fail(job, CD_E_UNSUPPORTED, "cd-up --tag google_apis", "screenrecord made no video: %s",
-		    cd_trim(job->arena, cd_buf_str(&result.out)));
+		return cd_fail(job, CD_E_UNSUPPORTED, "cd-up --tag google_apis",
+		    "screenrecord made no video: %s", cd_trim(job->arena, cd_buf_str(&result.out)));
 	return cd_adb_pull(job, VIDEO, run->video.path.data) &&
 	    cd_shell_ok(job, "rm -f " VIDEO " " VIDEO ".log", NULL);
 }

@@ -54,7 +54,8 @@ type_text(struct cd_runner *run, const char *text)
 			return false;
 		/* In a field of one line, Enter would submit it. */
 		const struct cd_node *field = cd_tree_focused_field(&run->screen->tree);
-		if (text[len] && field && field->flags & CD_NODE_MULTI_LINE && !press(run, CD_KEY_ENTER, 1))
+		if (text[len] && field && field->flags & CD_NODE_MULTI_LINE &&
+		    !press(run, CD_KEY_ENTER, 1))
 			return false;
 		text += len + (text[len] != '\0');
 	}

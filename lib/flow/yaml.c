@@ -135,7 +135,7 @@ static bool
 read_children(struct reader *reader, int depth, struct cd_yaml *parent)
 {
 	const struct cd_yaml **link = &parent->child;
-	struct event event, key = { 0 };
+	struct event event = { 0 }, key = { 0 };
 
 	while (next_event(reader, &event)) {
 		if (event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT ||

@@ -2,7 +2,7 @@
 # Flows: what cd-flow itself costs, on one warm simulated phone, and how fast it checks files.
 # shellcheck source=lib.sh
 source "${0%/*}/lib.sh"
-on_simulator
+on_simulator "$@"
 
 # flow NAME COUNT COMMAND: a flow with so many copies of one command.
 flow() {

@@ -1,5 +1,7 @@
 # The flows of Maestro's own integration tests, each on a screen made for it, with the outcome that
 # those tests state.
+# shellcheck disable=SC2016 # ${...} is for the flow, not the shell
+
 load ../lib/sim
 load ../lib/flow
 
@@ -158,7 +160,8 @@ granted() {
 @test "taps by relative position" {
 	local names=('Top Left' Top 'Top Right' Left Middle Right 'Bottom Left' Bottom 'Bottom Right') grid=
 	for i in {0..8}; do
-		grid+=$(node $((i % 3 * 100)),$((i / 3 * 100 + 100)),$((i % 3 * 100 + 100)),$((i / 3 * 100 + 200)) "text=\"${names[i]}\"")
+		local x=$((i % 3)) y=$((i / 3 + 1))
+		grid+=$(node "$((x * 100)),${y}00,$((x + 1))00,$((y + 1))00" "text=\"${names[i]}\"")
 	done
 	given "$grid"
 	for name in 015 025; do
