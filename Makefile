@@ -127,7 +127,7 @@ SOURCES = $(or $(F),$(shell find .ci bin helper-apk lib man mcp share t -type f 
 .PHONY: generated lint fmt man
 generated: $(GENERATED)
 lint:
-	$(call set_up,$(PKGS_LINT),generated)
+	$(call set_up,$(PKGS_LINT),generated $(if $(F),,lint-java))
 	@JOBS=$(JOBS) TIDY_FLAGS="$(CPPFLAGS) -std=c11 $$($(PKG_CONFIG) --cflags $(sort $(LIBS)) 2>/dev/null | sed 's/-I/-isystem /g')" \
 		sh share/mk/lint.sh $(SOURCES)
 fmt:

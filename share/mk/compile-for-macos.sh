@@ -19,5 +19,5 @@ export ZIG_GLOBAL_CACHE_DIR="$PWD/build/macos/cache" ZIG_LOCAL_CACHE_DIR="$PWD/b
 # shellcheck disable=SC2016 # expanded by the inner shell
 printf '%s\n' "$@" | xargs -P "$JOBS" -n 1 sh -c \
 	'$0 cc -target aarch64-macos -O0 $1 -c "$2" -o "build/macos/$(echo "$2" | tr / _).o"' \
-	"$zig" "$flags -isystem $headers"
+	"$zig" "$flags -isystem $headers -isystem $headers/stb"
 echo "Compiled $# files for macOS on arm64."

@@ -4,7 +4,7 @@
 set -eu
 
 name=$1
-prefix=$(mkdir -p "$3/include" "$3/lib" && cd "$3" && pwd)
+prefix=$(mkdir -p "$3/include" "$3/lib/pkgconfig" && cd "$3" && pwd)
 cd "$2"
 export CC=musl-gcc CFLAGS="-O2 -ffunction-sections -fdata-sections" MAKEFLAGS="-j${JOBS:-2}"
 
@@ -25,6 +25,12 @@ by_hand() {
 	ar rcs "$archive" ./*.o
 }
 
+# describe MODULE LIBRARY: for pkg-config, where the library's own build does not.
+describe() {
+	printf 'Name: %s\nDescription: %s\nVersion: 0\nLibs: -L%s/lib -l%s\n' "$1" "$1" "$prefix" "$2" \
+		>"$prefix/lib/pkgconfig/$1.pc"
+}
+
 case $name in
 zlib)
 	./configure --static --prefix="$prefix"
@@ -32,8 +38,7 @@ zlib)
 	;;
 libyaml)
 	with_cmake . -DYAML_STATIC_LIB_NAME=yaml
-	printf 'Name: yaml\nDescription: yaml\nVersion: 0.2\nLibs: -L%s/lib -lyaml\n' "$prefix" \
-		>"$prefix/lib/pkgconfig/yaml-0.1.pc"
+	describe yaml-0.1 yaml
 	;;
 expat)
 	with_cmake expat -DEXPAT_DTD=OFF -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TOOLS=OFF \
@@ -68,6 +73,13 @@ quickjs)
 	by_hand "$prefix/lib/quickjs/libquickjs.a" "-fwrapv -D_GNU_SOURCE -DCONFIG_VERSION=\"$(cat VERSION)\"" \
 		quickjs.c libregexp.c libunicode.c cutils.c dtoa.c
 	cp quickjs.h "$prefix/include/quickjs/"
+	;;
+libstb)
+	by_hand "$prefix/lib/libstb.a" \
+		"-xc -DSTB_IMAGE_IMPLEMENTATION -DSTB_IMAGE_RESIZE_IMPLEMENTATION -DSTB_IMAGE_WRITE_IMPLEMENTATION" \
+		stb_image.h stb_image_resize.h stb_image_write.h
+	cp stb_image*.h "$prefix/include"
+	describe stb stb
 	;;
 *)
 	echo "no recipe for $name" >&2

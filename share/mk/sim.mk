@@ -10,7 +10,7 @@ SIM_CLASSES := build/obj/sim-classes
 SIM_JAVA := $(sort $(shell find share/sim/java helper-apk share/sample/app \
 	-name android -prune -o -name '*.java' -print 2>/dev/null))
 SIM_RESOURCES := $(shell find share/sim/java -type f ! -name '*.java')
-# Named one by one, since "all" grows with each JDK and would break a user's build.
+# Named one by one, since "all" grows with each JDK and would break a user's build. The lint has all.
 JAVA_LINT := cast,deprecation,divzero,empty,fallthrough,finally,overloads,overrides,rawtypes,static,try,unchecked,varargs
 QUICK_JVM := -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC
 
@@ -35,6 +35,10 @@ $(SIM)/spawner $(SIM)/stub: $(SIM)/%: $(GUEST)/%.c $(GUEST_COMMON)
 	@$(GUEST_CC) -static -lutil
 $(SIM)/preload.so: $(GUEST)/preload.c $(GUEST_COMMON)
 	@$(GUEST_CC) -shared -fPIC -fvisibility=hidden -ldl
+
+.PHONY: lint-java
+lint-java:
+	@javac $(QUICK_JVM) -encoding UTF-8 -proc:none -Xlint:all -Werror -d build/obj/lint $(SIM_JAVA)
 
 $(SIM)/sim.jar: $(SIM_JAVA) $(SIM_RESOURCES) $(wildcard share/sample/app/res/layout/*)
 	@echo "JAVAC $@"

@@ -1,7 +1,7 @@
 # Static programs: musl, and each library built from Debian's source for it.
 
 MUSL := build/musl
-MUSL_LIBRARIES := zlib libyaml expat pcre2 utf8proc libevent libzip openssl quickjs
+MUSL_LIBRARIES := zlib libyaml expat pcre2 utf8proc libevent libzip openssl quickjs libstb
 
 PKGS_BUILD += musl-tools dpkg-dev cmake perl
 TARGET_CC := musl-gcc
@@ -20,7 +20,7 @@ $(MUSL)/built/%:
 $(MUSL)/built/libzip: $(MUSL)/built/zlib
 $(MUSL)/lib/quickjs/libquickjs.a: $(MUSL)/built/quickjs ;
 
-# These are headers only. musl-gcc does not look in /usr/include, where glibc's are too.
+# jsmn is a header only. musl-gcc does not look in /usr/include, where glibc's are too.
 $(MUSL)/include/jsmn.h:
-	@mkdir -p $(@D) $(MUSL)/lib/pkgconfig
-	@cp -R /usr/include/stb /usr/include/jsmn.h $(@D)
+	@mkdir -p $(@D)
+	@cp /usr/include/jsmn.h $(@D)

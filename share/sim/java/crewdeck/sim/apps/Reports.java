@@ -53,6 +53,8 @@ public final class Reports extends Service {
     private final History history = phone.onDisk(History.class, History::new);
 
     public Reports(Phone phone) {
+        private static final long serialVersionUID = 1;
+
         super(phone);
     }
 

@@ -31,6 +31,8 @@ public final class ScreenApps extends Service {
     private final Installed apps = phone.onDisk(Installed.class, Installed::new);
 
     public ScreenApps(Phone phone) {
+        private static final long serialVersionUID = 1;
+
         super(phone);
     }
 

@@ -20,6 +20,8 @@ import java.util.concurrent.ConcurrentHashMap;
 /** What the system allows each app: its standby bucket, its app ops and its App Links. */
 public final class AppPolicies extends Service {
     private static final class Policy implements Serializable {
+        private static final long serialVersionUID = 1;
+
         volatile int bucket = 10;
         final Map<String, String> ops = new ConcurrentHashMap<>();
         final Map<String, String> domains = new ConcurrentHashMap<>();
@@ -38,6 +40,8 @@ public final class AppPolicies extends Service {
     private final Packages packages = phone.service(Packages.class);
 
     public AppPolicies(Phone phone) {
+        private static final long serialVersionUID = 1;
+
         super(phone);
     }
 

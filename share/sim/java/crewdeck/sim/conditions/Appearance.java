@@ -19,6 +19,8 @@ import java.util.stream.Collectors;
 /** Night mode, apps' languages and the user's rotation. */
 public final class Appearance extends Service {
     private static final class Saved implements Serializable {
+        private static final long serialVersionUID = 1;
+
         final Map<String, String> locales = new ConcurrentHashMap<>();
         volatile String fixedRotation = "default";
     }

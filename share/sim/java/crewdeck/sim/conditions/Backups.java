@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 /** `bmgr`, with the transport that keeps backups on the device. It always exits with 0. */
 public final class Backups extends Service {
     private static final class Saved implements Serializable {
+        private static final long serialVersionUID = 1;
+
         boolean enabled;
         String transport = CLOUD;
         /** For each package, its files by their paths in its data folder. */

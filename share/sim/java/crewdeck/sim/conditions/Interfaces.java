@@ -13,6 +13,8 @@ import java.util.Map;
 public final class Interfaces extends Service {
     /** Its fields are guarded by the service. */
     static final class Device implements Serializable {
+        private static final long serialVersionUID = 1;
+
         boolean up = true;
         String address;
         /** Null without a netem qdisc. */
@@ -30,6 +32,8 @@ public final class Interfaces extends Service {
     }
 
     private static final class Table extends LinkedHashMap<String, Device> {
+        private static final long serialVersionUID = 1;
+
         Table() {
             put("eth0", new Device("52:54:00:12:34:56"));
             put("wlan0", new Device("02:15:cc:00:00:00"));

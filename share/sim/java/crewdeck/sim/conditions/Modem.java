@@ -17,6 +17,8 @@ import java.util.regex.Pattern;
 /** The emulator's modem: registration, signal, calls and text messages. */
 public final class Modem extends Service {
     private static final class State implements Serializable {
+        private static final long serialVersionUID = 1;
+
         final Map<String, String> registration =
                 new HashMap<>(Map.of("voice", "home", "data", "home"));
         String caller = "";

@@ -48,6 +48,8 @@ public final class Network extends Service {
     private int lastId = 99;
 
     public Network(Phone phone) {
+        private static final long serialVersionUID = 1;
+
         super(phone);
     }
 

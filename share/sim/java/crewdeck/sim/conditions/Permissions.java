@@ -27,6 +27,8 @@ public final class Permissions extends Service {
     private final Packages packages = phone.service(Packages.class);
 
     public Permissions(Phone phone) {
+        private static final long serialVersionUID = 1;
+
         super(phone);
     }
 

@@ -12,6 +12,8 @@ import java.io.Serializable;
 /** The battery, Doze and the battery saver. */
 public final class Power extends Service {
     private static final class State implements Serializable {
+        private static final long serialVersionUID = 1;
+
         int level = 100;
         boolean charger = true;
         /** The level that Android shows while `dumpsys battery unplug` hides the hardware. */

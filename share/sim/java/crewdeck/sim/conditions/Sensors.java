@@ -19,6 +19,8 @@ import java.util.Map;
 /** The emulator's sensors and its GPS. */
 public final class Sensors extends Service {
     private static final class State implements Serializable {
+        private static final long serialVersionUID = 1;
+
         final Map<String, float[]> values = new HashMap<>(Map.of("acceleration",
                 new float[] {0, 9.77622f, 0.812345f}, "gyroscope", new float[3], "magnetic-field",
                 new float[] {0, 5.9f, -48.4f}, "orientation", new float[3], "temperature",

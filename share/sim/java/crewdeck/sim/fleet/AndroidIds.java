@@ -45,6 +45,10 @@ public final class AndroidIds extends Service {
     private boolean resuming = phone.resumed();
 
     public AndroidIds(Phone phone) {
+        private static final long serialVersionUID = 1;
+
+        private static final long serialVersionUID = 1;
+
         super(phone);
     }
 

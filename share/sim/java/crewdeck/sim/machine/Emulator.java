@@ -21,6 +21,8 @@ import java.util.concurrent.ExecutionException;
 final class Emulator {
     /** Why the emulator will not start. */
     static final class Fatal extends Exception {
+        private static final long serialVersionUID = 1;
+
         Fatal(String message) {
             super(message);
         }

@@ -10,6 +10,8 @@ public interface ConsoleCommand {
 
     /** Answered as "KO: " and the message. */
     final class Refusal extends Exception {
+        private static final long serialVersionUID = 1;
+
         public Refusal(String message) {
             super(message);
         }

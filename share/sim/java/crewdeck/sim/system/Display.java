@@ -19,6 +19,8 @@ public final class Display extends Service {
     }
 
     private static final class Overrides implements Serializable {
+        private static final long serialVersionUID = 1;
+
         volatile Size size;
         volatile int density;
         volatile int rotation;

@@ -13,6 +13,8 @@ record InstallRules(Phone phone, Set<String> options) {
     static final String BYPASS = "--bypass-low-target-sdk-block";
 
     static final class Failure extends Exception {
+        private static final long serialVersionUID = 1;
+
         Failure(String code, String detail) {
             super("INSTALL_" + code + ": " + detail);
         }

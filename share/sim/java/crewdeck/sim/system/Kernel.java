@@ -18,6 +18,8 @@ import java.util.function.Supplier;
 /** /proc and /sys, the load that they show, and the commands that only the kernel would hear. */
 public final class Kernel extends Service {
     private static final class Counters implements Serializable {
+        private static final long serialVersionUID = 1;
+
         final String bootId = UUID.randomUUID().toString();
         long upMs = 1000;
         double busyMs;

@@ -20,6 +20,8 @@ public final class Log extends Service {
             String message) implements Serializable {}
 
     private static final class Ring implements Serializable {
+        private static final long serialVersionUID = 1;
+
         // A deque that a snapshot can read while it is being written to.
         final Deque<Entry> entries = new LinkedBlockingDeque<>();
         long written;

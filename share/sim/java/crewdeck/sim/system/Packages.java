@@ -34,6 +34,8 @@ public final class Packages extends Service {
     public enum Change { ADDED, REPLACED, CLEARED, REMOVED }
 
     private static final class Table extends ConcurrentSkipListMap<String, Installed> {
+        private static final long serialVersionUID = 1;
+
         int lastUid = 10_099;
     }
 

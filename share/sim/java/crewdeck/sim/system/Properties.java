@@ -27,6 +27,10 @@ public final class Properties extends Service {
     private final List<BiConsumer<String, String>> listeners = new CopyOnWriteArrayList<>();
 
     public Properties(Phone phone) {
+        private static final long serialVersionUID = 1;
+
+        private static final long serialVersionUID = 1;
+
         super(phone);
         if (!phone.resumed()) {
             values.putAll(BuildProperties.of(phone.machine));

@@ -23,6 +23,8 @@ public final class Settings extends Service {
     }
 
     private static final class Tables extends EnumMap<Table, Map<String, String>> {
+        private static final long serialVersionUID = 1;
+
         Tables() {
             super(Table.class);
             for (Table table : Table.values()) {
