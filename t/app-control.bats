@@ -38,9 +38,21 @@ start_shop() {
 @test "a refused installation is explained" {
 	run -1 cd-install "$SPLITS/config.apk"
 	has "$(field error .message)" "config.apk: the files are not one base APK and its splits"
+	sim_fault reply 'package install' --times 1 --value \
+		'Failure [INSTALL_FAILED_INVALID_APK: Failed to extract native libraries, res=-2]'
+	run -1 cd-install "$SHARE/sample/notes.apk"
+	has "$(field error .message)" "native libraries are compressed or misaligned"
 	sim_fault disk-full
 	run -1 cd-install "$SHARE/sample/notes.apk"
 	has "$(field error .message)" "storage is full"
+}
+
+@test "an installation that ends with warnings has succeeded" {
+	for answer in $'Warning: stale profile\nCompleted with warning(s)' $'Warning [stale profile]\nSuccess'; do
+		sim_fault reply 'package install' --times 1 --value "$answer"
+		run -0 --separate-stderr cd-install "$SHARE/sample/notes.apk"
+		has "$stderr" "stale profile"
+	done
 }
 
 @test "bad input exits 2 before any connection" {
@@ -130,6 +142,7 @@ start_shop() {
 
 @test "permissions are granted, revoked and restored, and one that the app lacks changes nothing" {
 	granted() { on_phone dumpsys package "$SHOP" | grep -o '[A-Z_]*: granted=true, flags' | cut -d : -f 1 | xargs; }
+	lacks "$(on_phone dumpsys package "$SHOP")" "CAMERA: granted="
 	run -1 cd-app "$SHOP" perm grant camera read_contacts
 	has "$(field error .message)" "android.permission.READ_CONTACTS is not among"
 	same "$(granted)" ""

@@ -51,6 +51,7 @@ links_are() {
 	run -0 cd-net slow
 	same "$(field net '[.active, .shape]')" \
 		'["cellular",{"delayMs":300,"rateKbit":1024,"lossPercent":0,"directions":["out","in"]}]'
+	has "$(on_phone tc qdisc show)" "qdisc clsact ffff: dev eth0"
 	cd-net wifi
 	sim_fault fail '^ip link add'
 	run -0 cd-net slow --delay 1500 --rate 2000 --loss 2.5
@@ -110,6 +111,18 @@ links_are() {
 	cd-net cellular
 	run -4 cd-net metered on
 	same "$(field error .hint)" "cd-net -s $SERIAL wifi"
+}
+
+@test "shaping and metering need root, which is not taken unasked" {
+	cd-net metered on
+	cd-root off
+	run -5 cd-net slow
+	run -5 cd-net metered off
+	run -4 cd-env reset
+	has "$(field error .message)" "does not have access to connect-network"
+	cd-root on
+	cd-env reset
+	has "$(on_phone dumpsys connectivity)" NOT_METERED
 }
 
 @test "a network state that the phone ignores exits 1" {
@@ -306,7 +319,7 @@ links_are() {
 	cd-down "$clone"
 }
 
-@test "API 28 has its own commands, and root is not taken unasked" {
+@test "API 28 has its own commands, and lacks netem and nsenter" {
 	phone=$SERIAL
 	sim_boot 28 google_apis
 	export ANDROID_SERIAL=$SERIAL
@@ -317,13 +330,20 @@ links_are() {
 	says 'settings get secure location_providers_allowed' gps
 	run -4 cd-env locale "$SHOP" ko
 	has "$(field error .message)" "needs API 33"
-	run -5 cd-net slow
+	run -4 cd-net slow
+	has "$(field error .message)" "needs API 29"
+	run -0 cd-load
+	same "$(field load 'has("loadAverage")')" false
 	simctl "$SERIAL" app "$FIXTURES/device/shop.xml"
 	cd-app "$SHOP" perm grant camera
 	run -0 cd-app "$SHOP" perm show
 	same "$(field permission .granted | xargs)" "true false"
 	cd-env reset
 	says 'settings get system accelerometer_rotation' 1
+	sim_root
+	start_proxy http://127.0.0.1:9 --trust always -s "$SERIAL"
+	same "$(simctl "$SERIAL" roots | wc -l)" 3
+	stop_proxy
 	adb emu kill
 	SERIAL=$phone
 }

@@ -154,7 +154,7 @@ untouched() {
 	run -5 cd-proxy --target "$ORIGIN" --port 0 --trust always -s "$SERIAL" --timeout 20
 	has "$output" cd-root
 	sim_root
-	sim_fault ignore '^nsenter'
+	sim_fault ignore '^pidof zygote'
 	run -1 cd-proxy --target "$ORIGIN" --port 0 --trust always -s "$SERIAL" --timeout 20
 	has "$output" "apps would not see it"
 	sim_heal

@@ -35,6 +35,21 @@ findings() {
 	same "$(field triage '[.crashes, .anrs]')" '[1,1]'
 }
 
+@test "script frames with no place or a spaced name, and Flutter's later errors, are read" {
+	cat >"$BATS_TEST_TMPDIR/log" <<-'END'
+		E/AndroidRuntime(  7): FATAL EXCEPTION: mqt_v_native
+		E/AndroidRuntime(  7): com.facebook.react.common.JavascriptException: Error: no total, stack:
+		E/AndroidRuntime(  7): reduce@-1
+		E/AndroidRuntime(  7): get total@1:420
+		E/AndroidRuntime(  7): pay@1:99
+		I/flutter (  8): Another exception was thrown: Bad state: No element
+		I/flutter (  8): an ordinary line
+	END
+	run -0 cd-triage --from "$BATS_TEST_TMPDIR/log"
+	same "$(field crash '[.topFrame, (.frames | length)]')" $'["get total@1:420",3]\n[null,0]'
+	same "$(field crash 'select(.kind == "flutter").exception')" "Bad state: No element"
+}
+
 @test "a trace gives the main thread of the process that hung, and no other" {
 	run -0 cd-triage --from "$FIXTURES/device/anr.txt"
 	same "$(field anr '[.pkg, .exception, .topFrame, .cause]')" \

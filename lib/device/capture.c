@@ -57,8 +57,10 @@ asks_for_tunnel(struct cd_job *job, int listener)
 static bool
 prove_emulator_proxy(struct cd_job *job, int port)
 {
-	const char *probe = cd_fmt(
-	    job, "exec:nc -w %d -q 1 10.0.2.2 %d </dev/null >/dev/null 2>&1", PROBE_SECONDS, port);
+	/* API 28's toybox has nc, but no link by that name. */
+	const char *probe = cd_fmt(job,
+	    "exec:$(whence nc || echo toybox nc) -w %d -q 1 10.0.2.2 %d </dev/null >/dev/null 2>&1",
+	    PROBE_SECONDS, port);
 	struct cd_job brief = cd_within(job, 2 * PROBE_SECONDS * 1000);
 	struct pollfd fds[] = { { -1, POLLIN }, { -1, POLLIN } };
 	int probe_port;

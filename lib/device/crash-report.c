@@ -47,7 +47,10 @@ rank_of(const struct cd_crash *crash, const char *frame)
 		                                                                    : OWN;
 	if (crash->kind == CD_CRASH_REACT_NATIVE && !strstr(frame, ".java:") &&
 	    !strstr(frame, ".kt:") && !strstr(frame, "(Native Method)"))
-		return strstr(frame, "node_modules") || strstr(frame, "native") ? FOREIGN : OWN;
+		return strstr(frame, "node_modules") || strstr(frame, "native") ||
+		        cd_ends_with(frame, "@-1")
+		    ? FOREIGN
+		    : OWN;
 	return rank_java(frame, crash->package);
 }
 
@@ -121,14 +124,16 @@ add_native_frame(struct cd_crash_report *report, const char *text)
 	return add_frame(report, id ? cd_strndup(&report->arena, at, (size_t)(id - at)) : at);
 }
 
-/* "onPress@1:2345", as JavaScriptCore and release builds write a frame. */
+/* "onPress@1:2345", as JavaScriptCore and release builds write a frame. A built-in function has
+ * no place, "forEach@-1", and a name may be several words. */
 static bool
 is_script_frame(const char *text)
 {
-	const char *colon = strrchr(text, ':');
+	const char *place = strrchr(text, '@'), *colon = place ? strrchr(place, ':') : NULL;
 
-	return strchr(text, '@') && !strchr(text, ' ') && colon && colon[1] &&
-	    !colon[1 + strspn(colon + 1, "-0123456789")];
+	return cd_equal(place, "@-1") ||
+	    (colon && !strchr(place, ' ') && colon[1] &&
+	        !colon[1 + strspn(colon + 1, "-0123456789")] && !strstr(text, ": "));
 }
 
 bool

@@ -169,13 +169,16 @@ begin_script(struct cd_crash_scanner *scanner, const char *text)
 static bool
 begin_flutter(struct cd_crash_scanner *scanner, const char *text)
 {
+	/* The framework describes only the first error of a run, and gives the others one line. */
+	const char *later = cd_after(text, "Another exception was thrown: ");
 	const char *unhandled =
-	    cd_after(text, "[ERROR:") ? cd_past(text, "Unhandled Exception: ") : NULL;
+	    cd_after(text, "[ERROR:") ? cd_past(text, "Unhandled Exception: ") : later;
 
 	if (!unhandled && !strstr(text, "EXCEPTION CAUGHT BY "))
 		return false;
 
-	struct cd_crash_report *report = begin_own(scanner, CD_CRASH_FLUTTER, cd_read_flutter);
+	struct cd_crash_report *report =
+	    begin_own(scanner, CD_CRASH_FLUTTER, later ? NULL : cd_read_flutter);
 	report->crash.fatal = false;
 	report->crash.exception = unhandled ? cd_strdup(&report->arena, unhandled) : NULL;
 	return true;

@@ -23,6 +23,8 @@ static const struct {
 	    "cd-app list" },
 	{ "DUPLICATE_PERMISSION", "another app defines the same permission", "cd-app list" },
 	{ "MANIFEST_MALFORMED", "its manifest breaks a rule of this Android", "cd-apk APK" },
+	{ "native libraries, res=-2]", "its native libraries are compressed or misaligned",
+	    "zipalign -c -v -P 16 4 APK" },
 	{ "INVALID_APK", "the files are not one base APK and its splits", "cd-apk APK" },
 	{ "INSTALL_PARSE_FAILED", "it is not a valid APK", "cd-apk APK" },
 };
@@ -45,6 +47,11 @@ cd_app_install(struct cd_job *job, const struct cd_install *install)
 		return true;
 
 	const char *name = cd_basename(install->apks.items[0]);
+	/* From API 35 an app with a stale baseline profile is installed without that word. */
+	if (cd_ends_with(answer, "\nSuccess") || strstr(answer, "\nCompleted with warning(s)")) {
+		cd_progress(job, "%s: %.600s", name, answer);
+		return true;
+	}
 	for (size_t i = 0; i < CD_COUNT(refusals); i++)
 		if (strstr(answer, refusals[i].sign))
 			return cd_fail(job, CD_E_INSTALL, refusals[i].hint, "%s: %s: %.600s", name,

@@ -89,7 +89,8 @@ measure(struct cd_job *job, struct state *state)
 			return cd_scan_fail(job, commands[i], results[i].out.data);
 	state->total_kb = cd_scan_int(results[MEMORY].out.data, "MemTotal:", -1);
 	state->available_kb = cd_scan_int(results[MEMORY].out.data, "MemAvailable:", -1);
-	state->load_average = strtod(results[LOAD].out.data, NULL);
+	/* Before API 29 SELinux keeps this one from the shell user. */
+	state->load_average = results[LOAD].status ? -1 : strtod(results[LOAD].out.data, NULL);
 	if (state->total_kb < 0 || state->available_kb < 0)
 		return cd_scan_fail(job, "/proc/meminfo", results[MEMORY].out.data);
 	return read_ticks(job, results[STAT].out.data, state);
@@ -204,5 +205,5 @@ cd_load_set(struct cd_job *job, const char *name, bool keep_apps)
 	    CD_INT("jobs", first.jobs), CD_INT("memTotalMB", first.total_kb / 1024),
 	    CD_INT("memAvailableMB", first.available_kb / 1024),
 	    CD_IF(ticks > 0, CD_NUM("cpuPercent", round(100 * (1 - idle / ticks)))),
-	    CD_NUM("loadAverage", first.load_average));
+	    CD_IF(first.load_average >= 0, CD_NUM("loadAverage", first.load_average)));
 }

@@ -14,8 +14,7 @@
 	"grep -qs 'crewdeck-flak[y]' /proc/$loop/cmdline"
 /* Incoming packets are shaped by sending them out through this device. */
 #define CD_INGRESS_DEVICE "crewdeck0"
-/* Names the incoming side of an ingress qdisc, and of the clsact one that Android may have added.
- */
+/* Names the incoming side of a clsact qdisc. */
 #define CD_INGRESS "parent ffff:fff2"
 
 /* Fill in the links from the output of `dumpsys connectivity`. */

@@ -230,7 +230,8 @@ qdiscs(struct cd_job *job, const char *device, struct cd_shape shape)
 }
 
 /* Not every kernel can, so failing is no error; the read-back tells. The filter comes last, and so
- * traffic is never sent to a device that is not ready. The delay is already in the round trip. */
+ * traffic is never sent to a device that is not ready. The delay is already in the round trip.
+ * netd gives each connected link a clsact qdisc, which a plain ingress one would keep out. */
 static const char *
 shape_incoming(struct cd_job *job, const char *device, struct cd_shape shape)
 {
@@ -238,7 +239,7 @@ shape_incoming(struct cd_job *job, const char *device, struct cd_shape shape)
 	if (!shape.rate_kbit && shape.loss_percent <= 0)
 		return ":";
 	return cd_fmt(job,
-	    "{ tc qdisc add dev %s ingress; ip link add " CD_INGRESS_DEVICE " type ifb && "
+	    "{ tc qdisc add dev %s clsact; ip link add " CD_INGRESS_DEVICE " type ifb && "
 	    "ip link set " CD_INGRESS_DEVICE " up && %s && tc filter add dev %s " FILTER
 	    " protocol all u32 match u32 0 0 action mirred egress redirect dev " CD_INGRESS_DEVICE
 	    "; :; } >/dev/null 2>&1",
@@ -255,7 +256,9 @@ near(double read, double wanted)
 bool
 cd_net_slow(struct cd_job *job, struct cd_shape shape, struct cd_net *net)
 {
-	if (!cd_root_require(job, "shaping the network") || !cd_net_get(job, net))
+	/* Before that, Android's tc is built without netem and tbf. */
+	if (!cd_api_require(job, 29, "shaping the network") ||
+	    !cd_root_require(job, "shaping the network") || !cd_net_get(job, net))
 		return false;
 
 	enum cd_link link = net->chosen == CD_LINK_WIFI ? CD_LINK_WIFI : CD_LINK_CELLULAR;
@@ -331,16 +334,18 @@ bool
 cd_net_metered(struct cd_job *job, bool metered, struct cd_net *net)
 {
 	static const char connect[] = "cmd wifi connect-network AndroidWifi open";
+	int api;
 
-	if (!cd_api_require(job, 30, "metering Wi-Fi") || !cd_net_get(job, net))
+	if (!cd_api_require(job, 30, "metering Wi-Fi") || !cd_api_level(job, &api) ||
+	    (api >= 33 && !cd_root_require(job, "metering Wi-Fi")) || !cd_net_get(job, net))
 		return false;
 	if (!(net->up & CD_LINK_WIFI))
 		return cd_fail(job, CD_E_UNSUPPORTED, cd_fmt(job, "cd-net -s %s wifi", job->serial),
 		    "only Wi-Fi can be metered or not, and it is down");
 
 	struct cd_knob knob = { "net:metered", .order = METERING,
-		.write = cd_fmt(
-		    job, "svc wifi enable; %s%s; :", connect, net->wifi_metered ? " -m" : "") };
+		.write =
+		    cd_fmt(job, "svc wifi enable; %s%s", connect, net->wifi_metered ? " -m" : "") };
 	return settle(job,
 	    begin(job,
 	        cd_fmt(job, "%s && %s%s", cd_change_recorder(job->arena, &knob), connect,

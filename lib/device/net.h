@@ -35,7 +35,7 @@ const char *cd_net_describe(struct cd_arena *arena, const struct cd_net *net);
 bool cd_net_airplane(struct cd_job *job, struct cd_net *net);
 bool cd_net_nodata(struct cd_job *job, struct cd_net *net);
 bool cd_net_online(struct cd_job *job, struct cd_net *net);
-/* Needs root. */
+/* Needs API 29 and root. */
 bool cd_net_slow(struct cd_job *job, struct cd_shape shape, struct cd_net *net);
 /* Start a loop on the device that takes the links down and up at times drawn from the seed. */
 bool cd_net_flaky(struct cd_job *job, int64_t seed, struct cd_net *net);
@@ -44,6 +44,7 @@ bool cd_net_links(struct cd_job *job, enum cd_link links, struct cd_net *net);
 /* Move to one link (none: the one not in use), with a gap of that length or, if it is negative,
  * with the new link up before the old one goes. */
 bool cd_net_handover(struct cd_job *job, enum cd_link to, int64_t gap_ms, struct cd_net *net);
+/* Needs root from API 33. */
 bool cd_net_metered(struct cd_job *job, bool metered, struct cd_net *net);
 
 /* "none", "wifi", "cellular", "both" */

@@ -28,40 +28,31 @@ find(struct cd_permissions permissions, const char *name)
 	return NULL;
 }
 
+/* The app's dump, and after it the device's list of all runtime permissions. */
 static bool
 read_dump(struct cd_job *job, const char *package, const char **dump)
 {
 	if (!cd_package_check(job, package) ||
-	    !cd_shell_ok(job, cd_fmt(job, "dumpsys package %s", package), dump))
+	    !cd_shell_ok(
+	        job, cd_fmt(job, "dumpsys package %s && pm list permissions -g -d", package), dump))
 		return false;
 	return strstr(*dump, cd_fmt(job, "Package [%s]", package)) ||
 	    cd_scan_fail(job, "dumpsys package", *dump) || cd_app_explain(job, package);
 }
 
-/* Before API 29 the dump leaves out a permission that was never granted or refused. */
-static bool
+/* The dump leaves out a permission that is not granted and has no flags, as after installing. */
+static void
 add_untouched(struct cd_job *job, const char *dump, struct cd_permissions *have)
 {
-	static const char *const dangerous_in_28[] = { "ACCEPT_HANDOVER", "ACCESS_COARSE_LOCATION",
-		"ACCESS_FINE_LOCATION", "ANSWER_PHONE_CALLS", "BODY_SENSORS", "CALL_PHONE",
-		"CAMERA", "GET_ACCOUNTS", "PROCESS_OUTGOING_CALLS", "READ_CALENDAR",
-		"READ_CALL_LOG", "READ_CONTACTS", "READ_EXTERNAL_STORAGE", "READ_PHONE_NUMBERS",
-		"READ_PHONE_STATE", "READ_SMS", "RECEIVE_MMS", "RECEIVE_SMS", "RECEIVE_WAP_PUSH",
-		"RECORD_AUDIO", "SEND_SMS", "USE_SIP", "WRITE_CALENDAR", "WRITE_CALL_LOG",
-		"WRITE_CONTACTS", "WRITE_EXTERNAL_STORAGE", NULL };
 	struct cd_list requested = cd_scan_section(job->arena, dump, "requested permissions:");
-	int api;
 
-	if (!cd_api_level(job, &api))
-		return false;
-	for (size_t i = 0; api < 29 && i < requested.count; i++) {
-		const char *name = cd_after(requested.items[i], "android.permission.");
+	for (size_t i = 0; i < requested.count; i++) {
+		const char *name = cd_scan_text(job->arena, requested.items[i], "", ":");
 
-		if (name && cd_index_of(dangerous_in_28, name) >= 0 &&
-		    !find(*have, requested.items[i]))
-			CD_PUSH(job->arena, have->items, have->count)->name = requested.items[i];
+		if (strstr(dump, cd_fmt(job, " permission:%s\n", name)) &&
+		    !strstr(dump, cd_fmt(job, " %s: granted=", name)))
+			CD_PUSH(job->arena, have->items, have->count)->name = name;
 	}
-	return true;
 }
 
 bool
@@ -84,7 +75,8 @@ cd_permissions_get(struct cd_job *job, const char *package, struct cd_permission
 			cd_after(granted, "true") != NULL,
 		};
 	}
-	return add_untouched(job, dump, have);
+	add_untouched(job, dump, have);
+	return true;
 }
 
 static struct cd_knob

@@ -25,7 +25,10 @@ static const char install_script[] =
     "chmod 644 " SYSTEM_STORE "/* &&\n"
     "chcon u:object_r:system_file:s0 " SYSTEM_STORE " " SYSTEM_STORE "/* || exit\n"
     "inside() { nsenter --mount=/proc/$pid/ns/mnt -- \"$@\"; }\n"
-    "sees() { [ \"$(inside /system/bin/cat $store/$name 2>/dev/null)\" = \"$pem\" ]; }\n"
+    /* API 28 has no nsenter, and only the APEX needs it. */
+    "view() { if [ $store = " SYSTEM_STORE " ]; then cat /proc/$pid/root$1; "
+    "else inside /system/bin/cat $1; fi; }\n"
+    "sees() { [ \"$(view $store/$name 2>/dev/null)\" = \"$pem\" ]; }\n"
     "bind() { [ $store = " SYSTEM_STORE " ] || inside /system/bin/mount --bind " SYSTEM_STORE
     " $store; }\n"
     "zygotes=$(pidof zygote zygote64)\n"

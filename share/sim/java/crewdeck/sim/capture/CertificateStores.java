@@ -121,6 +121,9 @@ public final class CertificateStores extends Service {
     }
 
     private synchronized int nsenter(Call call) throws IOException {
+        if (phone.api() < 29) {
+            return call.fail(127, "/system/bin/sh: nsenter: not found");
+        }
         String option = String.valueOf(call.nextArg());
         Matcher namespace = NAMESPACE.matcher(option);
         if (!namespace.matches() || !"--".equals(call.nextArg()) || call.peekArg() == null) {

@@ -143,6 +143,10 @@ public final class Network extends Service {
     }
 
     private int connectNetwork(Call call) {
+        if (phone.api() >= 33 && !call.root()) {
+            throw new SecurityException("Uid " + call.caller.uid() + " does not have access to "
+                    + "connect-network wifi command (or such command doesn't exist)");
+        }
         String ssid = call.nextArgRequired();
         String security = call.nextArgRequired();
         if (!security.matches("open|owe|wpa2|wpa3")) {

@@ -91,10 +91,14 @@ public final class Shaping extends Service {
         return call.fail(1, "tc: only netem, tbf and one redirecting u32 filter are simulated");
     }
 
-    private static int add(Call call, Device device, String words) {
+    private int add(Call call, Device device, String words) {
         Matcher netem = NETEM.matcher(words);
         Matcher tbf = TBF.matcher(words);
         boolean exists;
+        if (phone.api() < 29 && (netem.matches() || tbf.matches())) {
+            return call.fail(
+                    1, "Android does not support qdisc '" + (netem.matches() ? "netem'" : "tbf'"));
+        }
         if (netem.matches()) {
             exists = device.netem != null;
             device.netem = exists ? device.netem : new Netem(number(netem, 1), number(netem, 2));
@@ -104,7 +108,7 @@ public final class Shaping extends Service {
             }
             exists = device.rate != 0;
             device.rate = exists ? device.rate : Long.parseLong(tbf.group(1)) * 1000;
-        } else if (words.matches("(handle ffff: )?ingress")) {
+        } else if (words.equals("clsact")) {
             exists = device.hasIngress;
             device.hasIngress = true;
         } else {
@@ -175,7 +179,7 @@ public final class Shaping extends Service {
                     + " burst 16Kb lat 400.0ms ");
         }
         if (device.hasIngress) {
-            call.say("qdisc ingress ffff: " + dev + "parent ffff:fff1 ---------------- ");
+            call.say("qdisc clsact ffff: " + dev + "parent ffff:fff1 ");
         }
         return 0;
     }

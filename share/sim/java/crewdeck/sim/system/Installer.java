@@ -77,6 +77,11 @@ public final class Installer extends Service {
     }
 
     private int install(Call call) throws IOException {
+        if (phone.api() >= 36
+                && !phone.service(Properties.class).get("sys.boot_completed").equals("1")) {
+            call.say("Error: device is still booting.");
+            return 1;
+        }
         Session session = create(call);
         try {
             List<String> sources = call.rest().isEmpty() ? List.of("-") : call.rest();

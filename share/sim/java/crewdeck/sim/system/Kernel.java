@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Locale;
 import java.util.UUID;
@@ -122,7 +123,10 @@ public final class Kernel extends Service {
     private int refresh(Call call) throws IOException {
         String path = call.nextArg();
         Supplier<String> contents = phone.registry.files.get(path);
-        if (contents != null) {
+        if (path.equals("/proc/loadavg") && phone.api() < 29 && !call.root()) {
+            // Stands in for SELinux's refusal.
+            Trees.remove(phone.storage.path(path));
+        } else if (contents != null) {
             publish(path, contents.get());
         } else if (path.matches("/proc/\\d{1,9}(/.*)?")) {
             refreshProcess(Integer.parseInt(path.split("/")[2]));
@@ -135,10 +139,18 @@ public final class Kernel extends Service {
             if (row.pid() == pid) {
                 publish("/proc/" + pid + "/cmdline", row.line().replace(' ', '\0') + "\0");
                 publish("/proc/" + pid + "/comm", row.name() + "\n");
+                linkRoot(phone.storage.path("/proc/" + pid).resolve("root"));
                 return;
             }
         }
         Trees.remove(phone.storage.path("/proc/" + pid));
+    }
+
+    /** Relative, so that it stays inside the phone when the host follows it. */
+    private synchronized void linkRoot(Path link) throws IOException {
+        if (!Files.isSymbolicLink(link)) {
+            Files.createSymbolicLink(link, Path.of("../.."));
+        }
     }
 
     /** By rename, since another process may be reading the last version. */

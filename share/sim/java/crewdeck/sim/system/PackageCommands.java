@@ -1,6 +1,7 @@
 package crewdeck.sim.system;
 
 import crewdeck.sim.phone.Call;
+import crewdeck.sim.phone.Command;
 import crewdeck.sim.phone.Phone;
 import crewdeck.sim.phone.Registry;
 import crewdeck.sim.phone.Service;
@@ -22,9 +23,15 @@ public final class PackageCommands extends Service {
             List.of("-a", "-d", "-e", "-f", "-i", "-s", "-u", "-U", "-3", "--show-versioncode");
 
     private final Packages packages = phone.service(Packages.class);
+    private Command permissions;
 
     public PackageCommands(Phone phone) {
         super(phone);
+    }
+
+    /** What answers `pm list permissions`. */
+    public void listPermissionsWith(Command command) {
+        permissions = command;
     }
 
     @Override
@@ -65,8 +72,11 @@ public final class PackageCommands extends Service {
         return given;
     }
 
-    private int list(Call call) {
+    private int list(Call call) throws IOException, InterruptedException {
         String type = String.valueOf(call.nextArg());
+        if (type.equals("permissions")) {
+            return permissions.run(call);
+        }
         if (!type.matches("packages?")) {
             call.say("Error: unknown list type '" + type + "'");
             return 255;
