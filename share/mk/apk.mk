@@ -27,13 +27,15 @@ $(SHARE)/helper.apk: $(call files_under,helper-apk) $(APK_TOOLS)
 $(SHARE)/sample/notes.apk: $(call files_under,share/sample/app) $(APK_TOOLS)
 	$(call build_apk,share/sample/app)
 
-# make check-links: hold the APKs' code against the real framework of each API level (500 MB).
+# make link-check: hold the APKs' code against the real framework of each API level (800 MB), and
+# run the helper on it.
 FRAMEWORKS := 28=9-robolectric-4913185-2 31=12-robolectric-7732740 34=14-robolectric-10818077 \
 	35=15-robolectric-13954326 36=16-robolectric-13921718
 
-.PHONY: check-links
-check-links:
-	$(call set_up,dexdump,$(SHARE)/helper.apk $(SHARE)/sample/notes.apk $(SHARE)/identity.apk)
+.PHONY: link-check
+link-check:
+	$(call set_up,dexdump,$(SHARE)/helper.apk $(SHARE)/sample/notes.apk $(SHARE)/identity.apk \
+		build/obj/load/filler.apk)
 	@sh t/link/run.sh $(ANDROID) $(FRAMEWORKS)
 
 # APKs that others built, for cd-apk to be compared with aapt2 on.

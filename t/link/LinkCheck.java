@@ -51,9 +51,11 @@ public final class LinkCheck {
     /** Any string in a class that reflects may be a name, so the list has to account for it. */
     private void addUses(ClassFile file, List<String> listed) {
         used.addAll(file.uses);
-        if (file.uses.stream().anyMatch(use -> use.matches("java/lang/Class (forName|get\\w*(Method|Field)) .*"))) {
+        if (file.uses.stream().anyMatch(
+                    use -> use.matches("java/lang/Class (forName|get\\w*(Method|Field)) .*"))) {
             for (String text : file.strings) {
-                if (listed.stream().noneMatch(line -> List.of(line.split(" +")).contains(text.replace('.', '/')))) {
+                if (listed.stream().noneMatch(
+                            line -> List.of(line.split(" +")).contains(text.replace('.', '/')))) {
                     problems.add("not in the list of reflective members: " + text);
                 }
             }
@@ -91,7 +93,7 @@ public final class LinkCheck {
     private static boolean inJdk(String className, String name) {
         try {
             return Stream.of(Class.forName(className.replace('/', '.')).getMethods())
-                           .anyMatch(method -> method.getName().equals(name));
+                    .anyMatch(method -> method.getName().equals(name));
         } catch (ClassNotFoundException e) {
             return false;
         }
@@ -99,10 +101,11 @@ public final class LinkCheck {
 
     /** The names in a class file, which is read and not loaded, since it may be too new to load. */
     private static final class ClassFile {
-        private static final int UTF8 = 1, LONG = 5, DOUBLE = 6, CLASS = 7, STRING = 8,
-                                 FIELD = 9, INTERFACE_METHOD = 11;
+        private static final int UTF8 = 1, LONG = 5, DOUBLE = 6, CLASS = 7, STRING = 8, FIELD = 9,
+                                 INTERFACE_METHOD = 11;
         /** The size of a constant after its tag. */
-        private static final int[] SIZES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+        private static final int[] SIZES = {
+                0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
 
         final Set<String> members = new HashSet<>();
         final List<String> parents = new ArrayList<>(), uses = new ArrayList<>(),
