@@ -37,7 +37,9 @@ public final class Reports extends Service {
             implements Serializable {}
 
     /** Newest first, by package. */
-    private static final class History extends ConcurrentSkipListMap<String, List<Death>> {}
+    private static final class History extends ConcurrentSkipListMap<String, List<Death>> {
+        private static final long serialVersionUID = 1;
+    }
 
     private static final int KEPT_PER_PACKAGE = 16;
     private static final List<String> MAIN_LOOP =
@@ -53,8 +55,6 @@ public final class Reports extends Service {
     private final History history = phone.onDisk(History.class, History::new);
 
     public Reports(Phone phone) {
-        private static final long serialVersionUID = 1;
-
         super(phone);
     }
 

@@ -23,7 +23,9 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Installs the apps of crewdeck-screens(5). */
 public final class ScreenApps extends Service {
     /** Each app's file by its package, with every screen reduced to one root view. */
-    private static final class Installed extends ConcurrentHashMap<String, Element> {}
+    private static final class Installed extends ConcurrentHashMap<String, Element> {
+        private static final long serialVersionUID = 1;
+    }
 
     private static final List<String> SELECTORS = List.of("text", "id", "content-desc");
 
@@ -31,8 +33,6 @@ public final class ScreenApps extends Service {
     private final Installed apps = phone.onDisk(Installed.class, Installed::new);
 
     public ScreenApps(Phone phone) {
-        private static final long serialVersionUID = 1;
-
         super(phone);
     }
 

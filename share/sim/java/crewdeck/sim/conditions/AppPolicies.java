@@ -27,7 +27,9 @@ public final class AppPolicies extends Service {
         final Map<String, String> domains = new ConcurrentHashMap<>();
     }
 
-    private static final class Policies extends ConcurrentHashMap<String, Policy> {}
+    private static final class Policies extends ConcurrentHashMap<String, Policy> {
+        private static final long serialVersionUID = 1;
+    }
 
     private static final Map<String, Integer> BUCKETS =
             Map.of("ac", 10, "wo", 20, "fr", 30, "ra", 40, "re", 45, "ne", 50);
@@ -40,8 +42,6 @@ public final class AppPolicies extends Service {
     private final Packages packages = phone.service(Packages.class);
 
     public AppPolicies(Phone phone) {
-        private static final long serialVersionUID = 1;
-
         super(phone);
     }
 

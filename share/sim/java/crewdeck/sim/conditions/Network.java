@@ -32,7 +32,11 @@ public final class Network extends Service {
     /** A connected link. It gets a new id each time that it comes up. */
     record Agent(Link link, int id, boolean metered) {}
 
-    private static final class Saved implements Serializable { boolean wifiMetered; }
+    private static final class Saved implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        boolean wifiMetered;
+    }
 
     private static final long SWITCH_MS = 1500;
     private static final String WIFI_OFF_FOR_AIRPLANE = "3";
@@ -48,8 +52,6 @@ public final class Network extends Service {
     private int lastId = 99;
 
     public Network(Phone phone) {
-        private static final long serialVersionUID = 1;
-
         super(phone);
     }
 

@@ -17,7 +17,9 @@ import java.util.stream.Stream;
 /** Runtime permissions. */
 public final class Permissions extends Service {
     /** For each package, the permissions that were granted or refused since it was installed. */
-    private static final class Decisions extends ConcurrentHashMap<String, Map<String, Boolean>> {}
+    private static final class Decisions extends ConcurrentHashMap<String, Map<String, Boolean>> {
+        private static final long serialVersionUID = 1;
+    }
 
     private static final List<String> DANGEROUS =
             Stream.of("CAMERA", "RECORD_AUDIO", "CALL_PHONE", "ACCESS_FINE_LOCATION",
@@ -37,8 +39,6 @@ public final class Permissions extends Service {
     private final Packages packages = phone.service(Packages.class);
 
     public Permissions(Phone phone) {
-        private static final long serialVersionUID = 1;
-
         super(phone);
     }
 

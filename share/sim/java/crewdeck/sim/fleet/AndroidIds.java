@@ -36,19 +36,23 @@ public final class AndroidIds extends Service {
     private static final int SYSTEM_APP_UID = 10_050;
     private static final Pattern ENTRY = Pattern.compile("name=\"(\\w+)\" value=\"(\\w+)\"");
 
-    private static final class Table extends TreeMap<String, String> { boolean loaded; }
+    private static final class Table extends TreeMap<String, String> {
+        private static final long serialVersionUID = 1;
 
-    private static final class Provisioning implements Serializable { boolean done; }
+        boolean loaded;
+    }
+
+    private static final class Provisioning implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        boolean done;
+    }
 
     private final Table table = phone.inMemory(Table.class, Table::new);
     private final Provisioning provisioning = phone.onDisk(Provisioning.class, Provisioning::new);
     private boolean resuming = phone.resumed();
 
     public AndroidIds(Phone phone) {
-        private static final long serialVersionUID = 1;
-
-        private static final long serialVersionUID = 1;
-
         super(phone);
     }
 

@@ -14,9 +14,13 @@ import java.util.function.BiConsumer;
 
 /** System properties, getprop and setprop. */
 public final class Properties extends Service {
-    private static final class Volatile extends ConcurrentSkipListMap<String, String> {}
+    private static final class Volatile extends ConcurrentSkipListMap<String, String> {
+        private static final long serialVersionUID = 1;
+    }
 
-    private static final class Persistent extends ConcurrentSkipListMap<String, String> {}
+    private static final class Persistent extends ConcurrentSkipListMap<String, String> {
+        private static final long serialVersionUID = 1;
+    }
 
     private static final int MAX_VALUE_BYTES = 91;
     private static final List<String> SHELL_MAY_SET = List.of("debug.", "log.tag",
@@ -27,10 +31,6 @@ public final class Properties extends Service {
     private final List<BiConsumer<String, String>> listeners = new CopyOnWriteArrayList<>();
 
     public Properties(Phone phone) {
-        private static final long serialVersionUID = 1;
-
-        private static final long serialVersionUID = 1;
-
         super(phone);
         if (!phone.resumed()) {
             values.putAll(BuildProperties.of(phone.machine));
