@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # cd-net, cd-env, cd-fold, cd-load, and the record of changes.
-# shellcheck disable=SC2016,SC2154 # text for the phone's shell; bats sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # text for the phone's shell; bats sets $stderr
 
 load lib/device
 load lib/proxy
@@ -345,5 +345,24 @@ links_are() {
 	same "$(simctl "$SERIAL" roots | wc -l)" 3
 	stop_proxy
 	adb emu kill
+	SERIAL=$phone
+}
+
+@test "the framework restarts for root alone, and API 36 installs nothing while it boots" {
+	phone=$SERIAL
+	sim_boot 31
+	run -1 on_phone stop
+	same "$output" "Must be root"
+	sim_root
+	run -0 on_phone stop
+	run -1 on_phone start
+	has "$output" zygote_secondary
+	adb -s "$SERIAL" emu kill
+	sim_boot 36
+	sim_root
+	on_phone setprop sys.boot_completed 0
+	run -4 cd-install -s "$SERIAL" "$SHARE/sample/notes.apk"
+	has "$(field error .message)" "still booting"
+	adb -s "$SERIAL" emu kill
 	SERIAL=$phone
 }

@@ -85,16 +85,16 @@ public final class Framework extends Service {
 
     private int control(Call call, Runnable action) {
         if (!call.root()) {
-            return call.fail(1, call.words().get(0) + ": Must be root");
+            return call.fail(1, "Must be root");
         }
         boolean everything = call.rest().isEmpty();
         if (everything || call.rest().contains("zygote")) {
             action.run();
         }
-        if (everything && phone.api() == 31) {
-            return call.fail(1,
-                    "Unable to " + call.words().get(0)
-                            + " service 'zygote_secondary'\nSee dmesg for error reason.");
+        // It comes last in a start. A stop begins with it, and would stop nothing if that failed.
+        if (everything && phone.api() == 31 && call.words().get(0).equals("start")) {
+            return call.fail(
+                    1, "Unable to start service 'zygote_secondary'\nSee dmesg for error reason.");
         }
         return 0;
     }
