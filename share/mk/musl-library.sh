@@ -41,7 +41,9 @@ libyaml)
 	describe yaml-0.1 yaml
 	;;
 expat)
-	with_cmake expat -DEXPAT_DTD=OFF -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TOOLS=OFF \
+	# Debian's patches compare this with 1, which the template leaves without a value.
+	sed -i 's/cmakedefine XML_DTD$/& 1/' expat/expat_config.h.cmake
+	with_cmake expat -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TOOLS=OFF \
 		-DEXPAT_BUILD_EXAMPLES=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF
 	;;
 pcre2)
