@@ -124,8 +124,8 @@ emit_exits(struct cd_job *job, const struct cd_triage *triage, int64_t since)
 	/* The dump has the device's local time, which sorts as text. */
 	if (!cd_shell_ok(job,
 	        cd_fmt(job,
-	            "date -d @%lld '+%%Y-%%m-%%d %%H:%%M:%%S'; dumpsys activity exit-info %s",
-	            (long long)since / 1000, package ? package : ""),
+	            "date -d @%lld '+%%Y-%%m-%%d %%H:%%M:%%S.%03d'; dumpsys activity exit-info %s",
+	            (long long)since / 1000, (int)(since % 1000), package ? package : ""),
 	        &said))
 		return false;
 	from = cd_scan_text(job->arena, said, "", "");
