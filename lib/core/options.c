@@ -236,7 +236,9 @@ fill_defaults(struct cd_job *job)
 			continue;
 		if (slot->param.required)
 			return cd_fail(job, CD_E_USAGE, NULL, "%s is missing: %s",
-			    label(job, &slot->param), slot->param.help);
+			    label(job, &slot->param),
+			    slot->param.choices ? cd_join(job->arena, slot->param.choices, ", ")
+			                        : slot->param.help);
 		if (slot->param.fallback && !store(job, slot, slot->param.fallback))
 			return false;
 	}
