@@ -244,7 +244,7 @@ links_are() {
 }
 
 @test "text arrives as text" {
-	text=$'a\r\nkill\n\\n $(reboot) é'
+	text=$'a\r\nkill\n\\n $(reboot) é🙂'
 	run -0 cd-env sms +15550100 "$text"
 	same "$(simctl "$SERIAL" sms)" "$text"
 	run -0 cd-env clipboard "$text"

@@ -75,14 +75,27 @@ cd_order_gsm_signal(struct cd_job *job, const struct cd_order *order)
 	    job, order, CD_NUM("value", order->numbers[0]), CD_BOOL("verified", false));
 }
 
+/* The console cuts a character to 16 bits, so one of four bytes goes as two surrogates. */
+static void
+put_surrogates(struct cd_buf *command, const unsigned char *utf8)
+{
+	int code =
+	    (utf8[0] & 7) << 18 | (utf8[1] & 63) << 12 | (utf8[2] & 63) << 6 | (utf8[3] & 63);
+
+	code -= 0x10000;
+	cd_buf_printf(command, "\\u%04x\\u%04x", 0xd800 | code >> 10, 0xdc00 | (code & 0x3ff));
+}
+
 static const char *
 sms_command(struct cd_job *job, const char *from, const char *text)
 {
 	struct cd_buf command = { .arena = job->arena };
 
 	cd_buf_printf(&command, "sms send %s ", from);
-	for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-		if (*at == '\\' || *at == '\n')
+	for (const unsigned char *at = (const unsigned char *)text; *at; at += *at >= 0xf0 ? 4 : 1)
+		if (*at >= 0xf0)
+			put_surrogates(&command, at);
+		else if (*at == '\\' || *at == '\n')
 			cd_buf_puts(&command, *at == '\n' ? "\\n" : "\\\\");
 		else if (*at < ' ' || *at == 127)
 			cd_buf_printf(&command, "\\u%04x", *at);

@@ -27,10 +27,10 @@ $(SHARE)/helper.apk: $(call files_under,helper-apk) $(APK_TOOLS)
 $(SHARE)/sample/notes.apk: $(call files_under,share/sample/app) $(APK_TOOLS)
 	$(call build_apk,share/sample/app)
 
-# make link-check: hold the APKs' code against the real framework of each API level (800 MB), and
+# make link-check: hold the APKs' code against the real framework of each API level (1 GB), and
 # run the helper on it.
-FRAMEWORKS := 28=9-robolectric-4913185-2 31=12-robolectric-7732740 34=14-robolectric-10818077 \
-	35=15-robolectric-13954326 36=16-robolectric-13921718
+FRAMEWORKS := 28=9-robolectric-4913185-2 31=12-robolectric-7732740 33=13-robolectric-9030017 \
+	34=14-robolectric-10818077 35=15-robolectric-13954326 36=16-robolectric-13921718
 
 .PHONY: link-check
 link-check:

@@ -86,7 +86,8 @@ public final class Modem extends Service {
 
     private synchronized String move(String number, int callState) throws Refusal {
         if (state.callState == 0 || !state.caller.equals(number)) {
-            throw new Refusal("no current call to/from number '" + number + "'");
+            throw new Refusal(callState == 0 ? "could not cancel this number"
+                                             : "no current call to/from number '" + number + "'");
         }
         state.callState = callState;
         return "";
@@ -98,7 +99,10 @@ public final class Modem extends Service {
             throw new Refusal("missing argument, try 'sms send <phonenumber> <text message>'");
         }
         StringBuilder plain = new StringBuilder();
-        Matcher escapes = ESCAPE.matcher(words[1]);
+        // The console keeps the low 16 bits of each character.
+        StringBuilder cut = new StringBuilder();
+        words[1].codePoints().forEach(code -> cut.append((char) code));
+        Matcher escapes = ESCAPE.matcher(cut);
         while (escapes.find()) {
             String escape = escapes.group(1);
             if (!escape.matches("n|\\\\|u....")) {

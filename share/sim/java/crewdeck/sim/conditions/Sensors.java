@@ -91,8 +91,8 @@ public final class Sensors extends Service {
     private synchronized String set(String text) throws Refusal {
         String[] words = text.split("[ :]");
         float[] values = values(words[0]);
-        if (!text.matches("\\S+([ :]" + NUMBER + "){1,3}")) {
-            throw new Refusal("Usage: \"set <sensorname> <value-a>[:<value-b>[:<value-c>[...]]]\"");
+        if (!text.matches("\\S+ " + NUMBER + "(:" + NUMBER + "){0,2}")) {
+            throw new Refusal("Usage: \"set <sensorname> <value-a>[:<value-b>[:<value-c>]]\"");
         }
         for (int i = 0; i < values.length && i + 1 < words.length; i++) {
             values[i] = Float.parseFloat(words[i + 1]);

@@ -50,7 +50,7 @@ public final class Slirp extends Service {
     protected void register(Registry registry) {
         registry.console("proxy set", text -> {
             if (address(text) == null) {
-                throw new Refusal("Invalid proxy format");
+                throw new Refusal("Failed to set proxy");
             }
             proxy = address(text);
             return "";
