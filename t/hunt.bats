@@ -32,6 +32,15 @@ faults() {
 	same "$(field request 'select(.method == "GET").device' | sort -u | wc -l)" 3
 }
 
+@test "clients reach an HTTPS server that has a private certificate" {
+	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=server \
+		-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem 2>/dev/null
+	start_origin SECURE cert.pem key.pem
+	run -0 --separate-stderr cd-run --server "$SECURE" --upstream-ca cert.pem --clients 1 -- \
+		sh -c 'curl -fsS -d x "$CD_SERVER/echo"'
+	same "$(field request .status)" 200
+}
+
 @test "--lose-acks finds a server that ignores keys, and --reset empties it first" {
 	start_sample --bug ignored-key
 	echo '{"rules": [{"table": "uploads", "rule": "unique(key)"}, {"rule": "dupSuccess()"}]}' >rules.json
@@ -119,9 +128,12 @@ start_sshd() {
 	PORT=$(python3 -c 'import socket; s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1])')
 	ssh-keygen -q -t ed25519 -N '' -f key
 	[ "$(id -u)" != 0 ] || mkdir -p /run/sshd
-	spawn sshd /usr/sbin/sshd -D -e -f /dev/null -h "$PWD/key" -o "ListenAddress 127.0.0.1:$PORT" -o PidFile=none \
+	# Users of its own: the one that sshd drops to, and ours with this folder as its home.
+	printf '%s\n' "$(id -un):x:$(id -u):$(id -g)::$PWD:/bin/sh" sshd:x:65534:65534::/:/bin/false >passwd
+	spawn sshd env LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD="$PWD/passwd" NSS_WRAPPER_GROUP=/etc/group \
+		"$ROOT/build/sshd/usr/sbin/sshd" -D -e -f /dev/null -h "$PWD/key" -o "ListenAddress 127.0.0.1:$PORT" -o PidFile=none \
 		-o "AuthorizedKeysFile $PWD/key.pub" -o StrictModes=no -o UsePAM=no -o PasswordAuthentication=no \
-		-o "SetEnv HOME=$PWD CD_STATE_DIR=$CD_STATE_DIR"
+		-o "SetEnv CD_STATE_DIR=$CD_STATE_DIR"
 	await sshd.err listening
 	printf '%s\n' 'Host worker' 'HostName 127.0.0.1' "Port $PORT" "IdentityFile $PWD/key" 'BatchMode yes' \
 		"UserKnownHostsFile $PWD/known" 'StrictHostKeyChecking accept-new' 'LogLevel error' >ssh_config

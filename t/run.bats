@@ -93,7 +93,13 @@ scenario() {
 	refused 4 "${SAMPLE##*:}" --apk "$SHARE/sample/notes.apk" --flow "$EXAMPLES/add-item.yaml" --server "$SAMPLE"
 	touch log.jsonl
 	refused 2 'is there already' "$EXAMPLES/demo.json" --log log.jsonl
-	CD_NO_EXEC=1 refused 5 "start command" "$EXAMPLES/demo.json"
+	CD_NO_EXEC=1 run -0 cd-run --dry-run "$EXAMPLES/demo.json"
+	for host in '.server.start = "cd-sample-server"' '.server.reset = ["true"]' \
+		'.actions = [{exec: ["cd-sample-server"]}]' '.actions = [{adb: ["pull", "a"]}]'; do
+		scenario ''
+		jq "$host" s.json >host.json
+		CD_NO_EXEC=1 refused 5 '' host.json
+	done
 }
 
 @test "a dry run prints the commands, with crewdroid's keys and placeholders, and starts nothing" {

@@ -41,7 +41,10 @@ check_host_command(struct cd_rig *rig, const struct cd_words *command, const cha
 
 	if (!command->words.count)
 		return true;
-	if (!cd_may_exec(job, what))
+	/* The sample server is one of our tools, which any caller may start. */
+	bool sample = command == &rig->scenario->server.start && !command->script &&
+	    cd_equal(command->words.items[0], "cd-sample-server");
+	if (!sample && !cd_may_exec(job, what))
 		return false;
 
 	const char *program = cd_resolve_program(job->arena, command->words.items)[0];
@@ -155,7 +158,7 @@ check_faults(struct cd_rig *rig)
 }
 
 static bool
-check_outputs(struct cd_job *job, const struct cd_run_options *options)
+check_files(struct cd_job *job, const struct cd_run_options *options)
 {
 	const char *paths[] = { options->log, options->junit, options->report,
 		options->hunting ? NULL : options->out };
@@ -163,6 +166,8 @@ check_outputs(struct cd_job *job, const struct cd_run_options *options)
 	if (options->log && !options->overwrite && cd_file_exists(options->log))
 		return cd_fail(job, CD_E_USAGE, "add --overwrite, or name another file",
 		    "%s is there already", options->log);
+	if (options->upstream_ca && access(options->upstream_ca, R_OK))
+		return cd_fail_errno(job, CD_E_INPUT, "cannot read %s", options->upstream_ca);
 	for (size_t i = 0; i < CD_COUNT(paths); i++)
 		if (paths[i] && access(cd_dirname(job->arena, paths[i]), W_OK))
 			return cd_fail_errno(job, CD_E_INPUT, "cannot write %s", paths[i]);
@@ -185,7 +190,7 @@ cd_rig_check(struct cd_rig *rig)
 	cd_list_add(job->arena, &judge, "--check");
 	if (scenario->server.target)
 		cd_list_add_all(job->arena, &judge, CD_LIST("--log", "LOG"));
-	return check_outputs(job, rig->options) &&
+	return check_files(job, rig->options) &&
 	    check_host_command(rig, &scenario->server.start, "the server's start command") &&
 	    check_host_command(rig, &scenario->server.reset, "the server's reset command") &&
 	    check_roles(rig) && check_apk(rig) && check_faults(rig) && ask(rig, judge.items, &ran);

@@ -9,7 +9,7 @@ enum { CD_MAX_SEATS = 64, CD_MAX_ROUNDS = 1000000 };
 struct cd_run_options {
 	const char *scenario;
 	struct cd_list command;
-	const char *apk, *package, *server, *setup_flow, *rules, *reset;
+	const char *apk, *package, *server, *setup_flow, *rules, *reset, *upstream_ca;
 	struct cd_list flows, profiles, sources, headers, vars;
 	int64_t count, clients, repeat, seed, base_port;
 	const char *out, *junit;
@@ -44,6 +44,8 @@ struct cd_run_options {
 	{ "setup-flow", CD_RUN_OPT(setup_flow), .value = "FILE", \
 	  .help = "a flow to run once first, such as a login" }, \
 	{ "server", CD_RUN_OPT(server), .value = "URL", .help = "the server, as the host sees it" }, \
+	{ "upstream-ca", CD_RUN_OPT(upstream_ca), .value = "FILE", \
+	  .help = "also trust this certificate when the proxy verifies the server" }, \
 	{ "clients", CD_RUN_OPT(clients), .value = "N", .min = 1, .max = CD_MAX_SEATS, \
 	  .help = "run this many host programs in place of phones" }, \
 	{ "count", CD_RUN_OPT(count), .letter = 'n', .value = "N", .min = 1, .max = CD_MAX_SEATS, \

@@ -16,6 +16,9 @@ proxy_command(const struct cd_rig *rig)
 	for (size_t i = 0; i < scenario->server.hosts.count; i++)
 		cd_list_add_all(
 		    job->arena, &argv, CD_LIST("--host", scenario->server.hosts.items[i]));
+	if (rig->options->upstream_ca)
+		cd_list_add_all(
+		    job->arena, &argv, CD_LIST("--upstream-ca", rig->options->upstream_ca));
 	if (scenario->clients)
 		cd_list_add_all(
 		    job->arena, &argv, CD_LIST("--clients", cd_fmt(job, "%zu", rig->seat_count)));

@@ -31,7 +31,16 @@ add_finding(struct cd_trial *trial, const struct cd_json *record)
 		*CD_PUSH(trial->arena, result->violations, result->violation_count) = record;
 	else if (!result->doubt)
 		result->doubt = record;
-	cd_rig_relay(trial->rig, record, cd_verdict_text(trial->arena, record));
+
+	/* As text, one example of a rule's rows is enough. */
+	const char *text = cd_verdict_text(trial->arena, record);
+	const char *rule = cd_json_get_string(trial->arena, record, "rule");
+	bool again = result->violation_count > 1 &&
+	    result->violations[result->violation_count - 1] == record && rule &&
+	    cd_json_equals(
+	        cd_json_get(result->violations[result->violation_count - 2], "rule"), rule);
+	cd_rig_relay(
+	    trial->rig, record, again ? cd_strndup(trial->arena, text, strcspn(text, "\n")) : text);
 }
 
 void
