@@ -108,8 +108,8 @@ type(struct pursuit *pursuit, const struct cd_node *field, size_t which)
 {
 	struct cd_job *job = pursuit->job;
 	const struct cd_tree before = pursuit->tree;
-	struct cd_typing typing = { pursuit->goal->texts.items[which], .clear = *field->text,
-		.secret = which >= pursuit->goal->first_secret };
+	struct cd_typing typing = { pursuit->goal->texts.items[which],
+		.clear = field && *field->text, .secret = which >= pursuit->goal->first_secret };
 
 	return cd_focus_field(job, &pursuit->ui, field, &pursuit->tree) &&
 	    cd_type(job, &pursuit->ui, &typing, &pursuit->tree) &&
