@@ -130,7 +130,8 @@ refused() {
 		  {"action": "type", "className": "EditText"},
 		  {"action": "verify", "text": "Sent", "timeoutMs": "soon"}]}
 	EOF
-	run -2 cd-flow --check steps.json
+	mv steps.json STEPS.JSON
+	run -2 cd-flow --check STEPS.JSON
 	same "$(field problem .line | paste -sd, -)" 2,3,4,5,6
 }
 

@@ -91,6 +91,7 @@ logged() { field log .message | paste -sd'|' -; }
 }
 
 @test "conditions, loops, retries, optional steps and hooks" {
+	patient
 	HEADER='onFlowStart: [launchApp]\nonFlowComplete:\n- evalScript: ${console.log("complete")}' write_flow <<-'EOF'
 		- runFlow: {when: {platform: iOS}, commands: [{tapOn: Break}]}
 		- runFlow: {when: {visible: Nowhere}, commands: [{tapOn: Break}]}
@@ -134,15 +135,16 @@ logged() { field log .message | paste -sd'|' -; }
 }
 
 @test "a script is held to limits of time and memory, and its errors are never optional" {
+	serve echo.py
 	for pair in 'for (;;);|computed for more than 200 ms' \
 		'const a = []; for (;;) a.push("x".repeat(1e7) + a.length)|out of memory' \
 		'(function f() { f(); })()|stack overflow' \
 		$'\n\nnull.x|bad.js:3: TypeError' \
-		'http.get("file:///etc/passwd")|not an http or https URL' \
-		'http.get("http://127.0.0.1:1/", {headers: {A: "b\r\nC: d"}})|not one line'; do
+		'http.get("file://" + HERE + "/bad.js")|not an http or https URL' \
+		'http.get(URL, {headers: {A: "b\r\nC: d"}})|not one line'; do
 		echo "${pair%|*}" >bad.js
 		write_flow <<<'- runScript: {file: bad.js, optional: true}'
-		run -1 cd-flow flow.yaml --script-timeout "$([[ $pair == for* ]] && echo 200 || echo 20000)"
+		run -1 cd-flow flow.yaml -e "URL=$URL" -e "HERE=$PWD" --script-timeout "$([[ $pair == for* ]] && echo 200 || echo 20000)"
 		has "$(field failure .message)" "${pair#*|}"
 	done
 }
@@ -176,7 +178,17 @@ logged() { field log .message | paste -sd'|' -; }
 	same "$(statuses flow)" error,skipped
 }
 
+@test "a signal ends a flow at once, and its report is still written" {
+	write_flow <<<$'- clearKeychain\n- assertVisible: {text: Nowhere, timeout: 100000}'
+	cd-flow flow.yaml --output report.xml >records 2>/dev/null 3>&- &
+	eventually grep -q clearKeychain records
+	kill $!
+	wait $! || status=$?
+	same "$status $(xmllint --xpath 'string(//@errors)' report.xml)" '143 1'
+}
+
 @test "a failure gives its place, its callers, the nearest matches, the screen and any crash" {
+	patient
 	write_flow <<<$'- launchApp\n- runFlow: part.yaml'
 	write_flow part.yaml <<<$'- tapOn: Count\n- tapOn: Sign on'
 	run -1 cd-flow flow.yaml --wait-timeout 100 --debug-output debug
@@ -190,6 +202,7 @@ logged() { field log .message | paste -sd'|' -; }
 }
 
 @test "a pass on a retry is flaky, and the JUnit report says so" {
+	patient
 	write_flow flows/0.yaml <<<'- launchApp'
 	HEADER='tags: [smoke]\nproperties: {junitId: T-1, owner: "<${1 + 1}>"}' write_flow flows/a.yaml \
 		<<<$'- tapOn: Count\n- assertVisible: "Taps: 2"'
@@ -204,6 +217,7 @@ logged() { field log .message | paste -sd'|' -; }
 }
 
 @test "secrets reach the app and no output" {
+	patient
 	write_flow <<-'EOF'
 		- launchApp
 		- tapOn: Name
@@ -267,6 +281,7 @@ logged() { field log .message | paste -sd'|' -; }
 }
 
 @test "screenshots are taken, cropped and compared" {
+	patient
 	write_flow <<-'EOF'
 		- launchApp
 		- waitForAnimationToEnd

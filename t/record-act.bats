@@ -97,6 +97,7 @@ act() { cd-act --api typesafe --url "$URL/v1/systemone" "$@"; }
 }
 
 @test "a goal reached over the TypeSafe protocol replays with no model, and leaks no secret" {
+	patient
 	model 'type "Tester" .*#user' 'secret PIN .*#pass' 'tap .*Sign in' ^done
 	cd-record start goal
 	TYPESAFE_API_KEY=key-4711 PIN=pin-0815 CD_TRACE=1 run -0 act 'Sign in' --text Tester --secret PIN
@@ -115,6 +116,7 @@ act() { cd-act --api typesafe --url "$URL/v1/systemone" "$@"; }
 }
 
 @test "an OpenAI-compatible server is asked with a schema, or without one if it must be" {
+	patient
 	model 'tap .*Count' 400 'tap .*Count' ^done
 	OPENAI_BASE_URL=$URL/v1 run -0 cd-act 'Count to two' --model small
 	has "$(field act .outline)" 'Taps: 2'
@@ -149,6 +151,7 @@ act() { cd-act --api typesafe --url "$URL/v1/systemone" "$@"; }
 	model Inert Count Inert Count 'Inert||^done'
 	run -0 act Anything
 	same "$(field act .steps)" 4
+	export CD_SETTLE_FIRST_MS=700
 	model Catalogue '^scroll_up||^back' '^scroll_up||^back' Break
 	run -1 act Anything
 	same "$(field move .option | sed 's/_[0-9]*$//' | paste -sd, -)" click,scroll_up,back,click
@@ -156,9 +159,13 @@ act() { cd-act --api typesafe --url "$URL/v1/systemone" "$@"; }
 }
 
 @test "with no model set up, or a key that would travel in the clear, nothing is sent" {
+	model ^done
+	# Were a request made to a default address after all, it would come here.
+	export https_proxy=$URL no_proxy='' NO_PROXY=''
 	run -2 cd-act Anything
 	run -2 cd-act Anything --api typesafe
-	run -2 cd-act Anything --url http://127.0.0.1:1/v1
-	# Loopback all the same, but not by one of the names that say so.
-	OPENAI_API_KEY=key run -5 cd-act Anything --url http://127.0.0.2:1/v1 --model small
+	run -2 cd-act Anything --url "$URL/v1"
+	# The same server, by a name that does not say that it is on loopback.
+	OPENAI_API_KEY=key run -5 cd-act Anything --url "${URL/127.0.0.1/127.1}/v1" --model small
+	[ ! -s asked ]
 }

@@ -52,6 +52,9 @@ struct cd_loader {
 	struct cd_script_checker *checker;
 };
 
+/* Whether a file's name ends in a dot and one of these, in any letter case. */
+bool cd_has_extension(const char *name, const char *const *extensions);
+
 struct cd_loader cd_loader(struct cd_job *job);
 
 /* Read a flow and all that it includes. `from` is where it was named. Whatever is wrong goes to

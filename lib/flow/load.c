@@ -1,7 +1,19 @@
 #include <errno.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "flow/schema.h"
+
+bool
+cd_has_extension(const char *name, const char *const *extensions)
+{
+	const char *dot = strrchr(name, '.');
+
+	for (; dot && *extensions; extensions++)
+		if (strcasecmp(dot + 1, *extensions) == 0)
+			return true;
+	return false;
+}
 
 struct cd_loader
 cd_loader(struct cd_job *job)
@@ -175,7 +187,7 @@ read_flow(struct cd_loader *loader, struct cd_flow *flow, struct cd_position fro
 	const char *base = cd_basename(flow->path), *dot = strrchr(base, '.');
 
 	flow->stem = dot ? cd_strndup(loader->job->arena, base, (size_t)(dot - base)) : base;
-	flow->json = cd_equal(dot, ".json");
+	flow->json = cd_has_extension(base, CD_LIST("json"));
 	flow->loading = true;
 	loader->current = flow;
 	loader->depth++;

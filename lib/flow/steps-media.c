@@ -1,6 +1,4 @@
 /* Steps with screenshots, videos and the gallery. */
-#include <strings.h>
-
 #include "adb/shell.h"
 #include "adb/transfer.h"
 #include "flow/actions.h"
@@ -10,23 +8,12 @@
 #define VIDEO "/data/local/tmp/crewdeck-flow.mp4"
 enum { ANIMATION_MS = 15000, GLANCE_GAP_MS = 50, SHORTEST_VIDEO_MS = 3000 };
 
-static bool
-has_extension(const char *name, const char *const *extensions)
-{
-	const char *dot = strrchr(name, '.');
-
-	for (; dot && *extensions; extensions++)
-		if (strcasecmp(dot + 1, *extensions) == 0)
-			return true;
-	return false;
-}
-
 const char *
 cd_flow_media_folder(const char *name)
 {
-	if (has_extension(name, CD_LIST("png", "jpg", "jpeg", "gif", "webp")))
+	if (cd_has_extension(name, CD_LIST("png", "jpg", "jpeg", "gif", "webp")))
 		return "/sdcard/Pictures";
-	return has_extension(name, CD_LIST("mp4")) ? "/sdcard/Movies" : NULL;
+	return cd_has_extension(name, CD_LIST("mp4")) ? "/sdcard/Movies" : NULL;
 }
 
 /* The screen, or the part of it that the step's cropOn selects. */
@@ -79,7 +66,7 @@ load_reference(
 	const char *folder = run->settings.output_dir;
 	struct cd_buf file = { .arena = job->arena };
 
-	if (!has_extension(name, CD_LIST("png", "jpg", "jpeg", "gif", "bmp")))
+	if (!cd_has_extension(name, CD_LIST("png", "jpg", "jpeg", "gif", "bmp")))
 		name = cd_fmt(job, "%s.png", name);
 	const char *path = cd_path_beside(job->arena, step->flow->path, name);
 	if (!cd_file_exists(path) && folder)
@@ -184,7 +171,8 @@ cd_step_stop_video(struct cd_runner *run, const struct cd_step *step)
 	            cd_now()))
 		return false;
 	run->video.pid = 0;
-	/* It finishes its file on SIGHUP as on SIGINT, which a background job starts out ignoring. */
+	/* It finishes its file on SIGHUP as on SIGINT, which a background job starts out ignoring.
+	 */
 	const char *stop = cd_fmt(job,
 	    "kill -HUP %d; while kill -0 %d; do sleep 0.05; done; cat " VIDEO ".log; [ -s " VIDEO
 	    " ]",

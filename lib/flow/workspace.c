@@ -90,7 +90,7 @@ list_yaml(struct cd_loader *loader, const char *root, const char *prefix, bool d
 		    S_ISDIR(status.st_mode)) {
 			if (deep)
 				list_yaml(loader, root, cd_fmt(job, "%s/", name), true, found);
-		} else if (cd_ends_with(name, ".yaml") || cd_ends_with(name, ".yml")) {
+		} else if (cd_has_extension(name, CD_LIST("yaml", "yml"))) {
 			cd_list_add(job->arena, found, name);
 		}
 	}

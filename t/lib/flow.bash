@@ -49,3 +49,8 @@ stop_serving() {
 	[ -z "${SERVER_PID-}" ] || kill "$SERVER_PID"
 	SERVER_PID=
 }
+
+# For a test in which every input changes the screen: wait for that, however loaded the machine is.
+patient() {
+	export CD_SETTLE_FIRST_MS=2500
+}

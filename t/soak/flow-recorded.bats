@@ -27,6 +27,32 @@ maestro_refuses() {
 	same "$(field flow .status | paste -sd, -)" passed,passed
 }
 
+@test "a flow folds, turns and slows a phone, and hides its keyboard" {
+	sim_start
+	SERIAL=$(cd-up --api 34 --profiles fold5-main | jq -r 'select(.type == "device") | .serial')
+	simctl "$SERIAL" app "$FIXTURES/flow/shop.xml"
+	simctl "$SERIAL" system-ui on
+	write_flow <<-'EOF'
+		- launchApp
+		- hideKeyboard
+		- tapOn: Name
+		- inputRandomNumber: {length: 5}
+		- hideKeyboard
+		- assertVisible: '\d{5}'
+		- fold: closed
+		- setOrientation: landscapeLeft
+		- net: {state: slow, delayMs: 120}
+		- env: {locale: ko-KR}
+		- assertVisible: {id: status}
+	EOF
+	run -0 cd-flow flow.yaml
+	same "$(inputs | grep -o 'key 4\b' | wc -l)" 1
+	run -0 cd-net show
+	same "$(field net .shape.delayMs)" 120
+	run -0 cd-screen
+	same "$(field screen '[.rotation, .width > 2 * .height]')" '[1,true]'
+}
+
 @test "Maestro's parser accepts what is recorded" {
 	write_flow bad.yaml <<<'- tapOn: {txet: Send}'
 	same "$(maestro_refuses "$FIXTURES"/flow/{recorded,gestures}.yaml bad.yaml)" bad.yaml
