@@ -1,5 +1,7 @@
 #include "argv.h"
 
+#include "help.h"
+
 struct builder {
 	struct cd_job *job;
 	const struct command *command;
@@ -19,7 +21,7 @@ argument_text(struct cd_job *job, const struct cd_json *value)
 static const char *
 help_hint(const struct builder *builder)
 {
-	return cd_fmt(builder->job, "command_list {\"command\":\"%s\"}", builder->command->name);
+	return help_call(builder->job, builder->command->name);
 }
 
 static bool

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "help.h"
 #include "policy.h"
 
 enum {
@@ -202,7 +203,8 @@ collect(struct cd_job *job, struct task *task, struct cd_lines *stream)
 
 	for (struct cd_line line; cd_lines_take(stream, &line);) {
 		if (stream == &task->out || strstr(line.text, CD_HINT_MARK)) {
-			cd_buf_printf(&task->unread, "%s\n", line.text);
+			cd_buf_printf(&task->unread, "%s\n",
+			    stream == &task->out ? line.text : help_reword(job, line.text));
 			task->explained = true;
 		} else {
 			cd_buf_resize(&task->latest_progress, 0);
@@ -258,7 +260,7 @@ write_ending(struct task *task, struct cd_buf *text)
 	else if (text->len)
 		cd_buf_resize(text, text->len - 1);
 	else
-		cd_buf_puts(text, meanings[CD_YES]);
+		cd_buf_puts(text, "ok, with no output");
 }
 
 static void

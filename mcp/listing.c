@@ -18,7 +18,8 @@ static const struct {
 	{ "assert", "target contains id value state absent wait serial" },
 	{ "shot", "file refs serial" },
 	{ "logs", "package grep serial" },
-	{ "run", "scenario apk flow server" },
+	{ "run", "scenario apk flow server replay" },
+	{ "hunt", "scenario apk flow server" },
 };
 
 void
@@ -54,11 +55,13 @@ write_command(
 	CD_JSON_EACH (property, cd_json_get(schema, "properties")) {
 		const char *key = cd_json_key(job->arena, property);
 
+		if (arguments && cd_index_of(shown.items, key) < 0)
+			continue;
 		/* The server's instructions explain the serial once for all. */
 		if (arguments && cd_equal(key, "serial"))
 			cd_json_members(
 			    &properties, CD_FIELDS(CD_OBJ(key, CD_STR("type", "string"))));
-		else if (!arguments || cd_index_of(shown.items, key) >= 0)
+		else
 			cd_json_members(&properties, CD_FIELDS(CD_VALUE(key, property)));
 	}
 	listing_write(out,

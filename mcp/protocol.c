@@ -17,7 +17,11 @@ static const char *const revisions[] = { "2026-07-28", "2025-11-25", "2025-06-18
 static const char instructions[] =
     "Drives Android emulators. Call up, then launch. Every action returns the settled screen, or "
     "only what changed, so screen is rarely needed after one. [3] is a ref to tap or type into. "
-    "Give serial only when there are several devices. command_list has more arguments and commands; "
+    "Give serial only when there are several devices. "
+    "To find duplicated, lost or overwritten writes, call hunt, which starts its own phones. Its "
+    "FAIL is a bug found. The schedule that it saves is a regression test, which run replays; the "
+    "next hunt replaces it. To save taps as a test, start the command record first. "
+    "command_list has more arguments and commands; "
     "a hint such as \"cd-net online\" means command_run with the command net.";
 
 static void

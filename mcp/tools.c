@@ -1,5 +1,6 @@
 #include "tools.h"
 
+#include "help.h"
 #include "jobs.h"
 #include "policy.h"
 
@@ -24,10 +25,8 @@ command_list(struct cd_job *job, struct reply *reply, const struct cd_json *argu
 		cd_buf_printf(&text, "%s%s: %s%s", i ? "\n" : "", commands[i].name,
 		    cd_json_get_string(job->arena, commands[i].declaration, "summary"),
 		    command_has_effect(&commands[i], "destructive") ? " (destructive)" : "");
-	if (name) {
-		cd_buf_putc(&text, '\n');
-		cd_json_compact(&text, cd_json_get(one.declaration, "inputSchema"));
-	}
+	if (name)
+		help_write_arguments(job, &text, &one);
 	return reply_text(reply, &text);
 }
 

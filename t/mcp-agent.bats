@@ -30,7 +30,7 @@ only_the_users_phone_runs() {
 
 @test "the official client adds a note full of shell syntax, sees it, and leaves no phone behind" {
 	run -0 node "$ROOT/t/mcp/session.cjs" sdk "$SHARE/sample/notes.apk" $'--rm "a" \'b\' $(id) `id` \\ 한글 😀\n-second line'
-	has "$output" $'tools 17\nnote confirmed\nimage/jpeg ffd8ff'
+	has "$output" $'tools 18\nnote confirmed\nimage/jpeg ffd8ff'
 	eventually only_the_users_phone_runs
 }
 
@@ -49,12 +49,22 @@ only_the_users_phone_runs() {
 
 @test "each argument that the short list means to show exists" {
 	shown=$(sed -n 's/^\t{ "\(.*\)", "\(.*\)" },$/\1 \2/p' "$ROOT/mcp/listing.c")
-	same "$(wc -l <<<"$shown")" 12
+	same "$(wc -l <<<"$shown")" 13
 	while read -r tool arguments; do
 		for argument in $arguments; do
 			"cd-$tool" --describe | jq -e --arg name "$argument" '.inputSchema.properties[$name]' || fail "$tool $argument"
 		done
 	done <<<"$shown"
+}
+
+@test "a command's arguments come with their form, default and choices, and errors point to them" {
+	hunt=$(once command_list '{"command":"hunt"}')
+	has "$hunt" $'\nvar (list of NAME=VALUE): '
+	has "$hunt" $'\nbudget (SECONDS, default 300): '
+	has "$hunt" $'\nallow-remote (boolean): '
+	has "$(once command_list '{"command":"record"}')" $'\nverb (start|save|'
+	has "$(once command_list '{"command":"launch"}')" ', required): '
+	has "$(once launch '{}')" 'try: command_list {"command":"launch"}'
 }
 
 @test "a phone that the server did not start can be driven but not harmed" {

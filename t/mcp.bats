@@ -106,7 +106,7 @@ script() {
 @test "a new tool is reached through its declaration alone" {
 	start --all-tools
 	same "$(text_of command_list '{}')" "new-tool: show what the runner passes to a tool"
-	has "$(text_of command_list '{"command":"cd-new-tool"}')" '"enum":["on","off"]'
+	has "$(text_of command_list '{"command":"cd-new-tool"}')" $'\nmode (on|off)'
 	has "$(text_of command_run '{"command":"new-tool","arguments":{"mode":"off"}}')" mode=off
 	send '{"jsonrpc":"2.0","id":1,"method":"tools/list"}'
 	same "$(receive '.result.tools[0] | [.name, .annotations[]]')" '["new_tool",true,false,true]'
@@ -127,6 +127,7 @@ script() {
 	call 1 new_tool "$(script 'printf nope; exit 1')"
 	same "$(receive '.result | [.isError, .content[0].text]')" \
 		'[true,"contract: emulator-5580: nope [script]; try: cd-ls\nexit 1 (no)"]'
+	has "$(text_of new_tool '{"count":"many"}')" '[usage]; try: command_list {"command":"'
 	has "$(text_of new_tool '{"cuont":1}')" 'no argument "cuont"'
 	has "$(text_of new_tool '{"mode":["on"]}')" '[usage]; try: command_list'
 	has "$(text_of new_tool '{"words":["a\u0000b"]}')" 'NUL'
@@ -136,7 +137,7 @@ script() {
 @test "arguments cannot admit a phone or run a host command" {
 	start
 	has "$(text_of new_tool '{"serial":"R58M123"}')" '[refused]'
-	has "$(text_of new_tool '{"host":"true"}')" '[refused]; try: cd-mcp --allow-exec'
+	has "$(text_of new_tool '{"host":"true"}')" '[refused]; try: ask the user to start this server as cd-mcp --allow-exec'
 	stop
 	rm requests replies
 	start --allow-exec
@@ -205,6 +206,6 @@ script() {
 	call 1 talker '{}' '"_meta":{"progressToken":"p"}'
 	same "$(receive .params)" '{"progressToken":"p","progress":1,"message":"halfway"}'
 	same "$(receive .id)" 1
-	same "$(text_of talker '{}')" ok
+	same "$(text_of talker '{}')" "ok, with no output"
 	rm "$BATS_FILE_TMPDIR/bin/cd-talker"
 }
