@@ -21,8 +21,13 @@ teardown() {
 	cd-down >/dev/null
 }
 
+# blocks LANGUAGE FILE
+blocks() {
+	awk -v language="$1" '/^```/ { inside = $0 == "```" language; next } inside' "$ROOT/$2"
+}
+
 examples() {
-	awk '/^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/$1" >examples.sh
+	blocks sh "$1" >examples.sh
 	[ -s examples.sh ]
 	bash -e -o pipefail -x examples.sh </dev/null 3>&-
 }
@@ -34,3 +39,37 @@ examples() {
 @test "skill: APKs" { examples share/skills/android-apk/SKILL.md; }
 @test "skill: performance" { examples share/skills/android-performance/SKILL.md; }
 @test "skill: offline and concurrency" { examples share/skills/offline-concurrency/SKILL.md; }
+
+# The guides show the status of a command that is meant to fail, so those are counted.
+@test "guide: your app" {
+	run -0 examples share/doc/your-app.md
+	has "$output" 'VIOLATION log dupSuccess()'
+	same "$(grep '^status' <<<"$output")" $'status 1\nstatus 1'
+}
+
+@test "guide: your backend" {
+	run -0 examples share/doc/backend.md
+	same "$(grep '^status' <<<"$output")" $'status 1\nstatus 1\nstatus 1'
+	has "$output" 'replay: cd-run --replay hunt/schedule.json'
+	has "$output" 'VIOLATION uploads unique(key)'
+}
+
+@test "guide: agents, which lists every skill" {
+	run -0 examples share/doc/agents.md
+	has "$output" $'\nbudget (SECONDS'
+	for skill in "$ROOT"/share/skills/*; do
+		grep -qF "| \`${skill##*/}\` |" "$ROOT/share/doc/agents.md" || fail "$skill"
+	done
+}
+
+@test "guide: CI, and its Makefile" {
+	examples share/doc/ci.md
+	same "$(grep -c '<testcase' flows.xml)" 2
+	rm flows.xml
+	blocks make share/doc/ci.md >Makefile
+	MAKEFLAGS='' make flows APK=app.apk FLOWS=add-item.yaml 3>&-
+	same "$(grep -c '<testcase' flows.xml)" 2
+	same "$(cd-ls --mine)" ""
+}
+
+@test "guide: migrating" { examples share/doc/migrating.md; }
