@@ -5,13 +5,15 @@
 enum { REWRITE_MS = 30, KEY_RACE_MS = 2, VERSION_RACE_MS = 1, LATE_COMMIT_MS = 200 };
 
 const char *const bug_names[] = { "none", "ignored-key", "no-version-check", "db-rewrite",
-	"key-race", "last-key-only", "version-race", "early-ack", NULL };
+	"key-race", "last-key-only", "version-race", "early-ack", "version-first", "replay-writes",
+	NULL };
 
 void
 bugs_plant(struct bugs *bugs, const char *name)
 {
 	bool *const flags[] = { &bugs->ignores_keys, &bugs->ignores_versions, &bugs->rewrites_all,
-		&bugs->key_race, &bugs->last_key_only, &bugs->version_race, &bugs->early_ack };
+		&bugs->key_race, &bugs->last_key_only, &bugs->version_race, &bugs->early_ack,
+		&bugs->version_first, &bugs->replay_writes };
 	int index = cd_index_of(bug_names, name);
 
 	if (index > 0)
@@ -26,7 +28,7 @@ struct change {
 	const struct cd_json *body;
 	struct database seen;
 	int64_t epoch;
-	bool checked; /* its key or version was found good a moment ago, and is not looked at again */
+	bool checked; /* its key or version was found good a moment ago, and is trusted now */
 };
 
 static void
@@ -137,28 +139,40 @@ apply_upload(struct cd_http_call *call, struct api *api, const struct change *ch
 	commit(call, api, answer.data);
 }
 
-/* Store the record's next version, and return it as JSON. */
+/* Make the change's value the record's, at this version, and return the record as JSON. */
 static const char *
-write_record(struct cd_http_call *call, struct store *store, const struct change *change)
+set_record(
+    struct cd_http_call *call, struct store *store, const struct change *change, int64_t version)
 {
 	struct table *records = &store->database.records;
 	const struct row *old = table_find(records, change->id);
 	size_t place = old ? (size_t)(old - records->rows) : records->count;
-	int64_t version = (old ? old->version : 0) + 1;
-	struct cd_field value = CD_VALUE("value", cd_json_get(change->body, "value"));
-	struct cd_field client = CD_VALUE("clientId", cd_json_get(change->body, "clientId"));
 	struct row *row = table_add(store, records, change->id,
-	    CD_FIELDS(CD_STR("id", change->id), CD_INT("version", version), value, client,
+	    CD_FIELDS(CD_STR("id", change->id), CD_INT("version", version),
+	        CD_VALUE("value", cd_json_get(change->body, "value")),
+	        CD_VALUE("clientId", cd_json_get(change->body, "clientId")),
 	        CD_STR("at", now(call->arena))));
 
 	row->version = version;
 	if (old)
 		records->rows[place] = records->rows[--records->count];
+	return records->rows[place].json;
+}
+
+/* Store the record's next version, and return it as JSON. */
+static const char *
+write_record(struct cd_http_call *call, struct store *store, const struct change *change)
+{
+	const struct row *old = table_find(&store->database.records, change->id);
+	int64_t version = (old ? old->version : 0) + 1;
+
 	table_add(store, &store->writes, NULL,
 	    CD_FIELDS(CD_STR("id", change->id),
 	        CD_VALUE("baseVersion", cd_json_get(change->body, "version")),
-	        CD_INT("version", version), client, value));
-	return records->rows[place].json;
+	        CD_INT("version", version),
+	        CD_VALUE("clientId", cd_json_get(change->body, "clientId")),
+	        CD_VALUE("value", cd_json_get(change->body, "value"))));
+	return set_record(call, store, change, version);
 }
 
 static void
@@ -171,11 +185,14 @@ apply_edit(struct cd_http_call *call, struct api *api, const struct change *chan
 	const struct row *earlier = table_find(&database->replies, reply_key);
 	const struct row *record = table_find(&database->records, change->id);
 	int64_t current = record ? record->version : 0;
+	bool stale = cd_json_get_int(change->body, "version", 0) != current;
 
-	if (earlier) {
+	if (earlier && api->bugs.replay_writes) {
+		set_record(call, &api->store, change, current);
+		commit(call, api, earlier->json);
+	} else if (earlier && !api->bugs.version_first) {
 		cd_http_reply(call, 200, NULL, earlier->json);
-	} else if (cd_json_get_int(change->body, "version", 0) != current &&
-	    !api->bugs.ignores_versions && !change->checked) {
+	} else if (stale && !api->bugs.ignores_versions && !change->checked) {
 		reply(call, 409,
 		    CD_FIELDS(CD_STR("error", "stale version"), CD_INT("version", current)));
 	} else if (api->bugs.version_race && !change->checked) {

@@ -13,6 +13,8 @@ struct bugs {
 	bool last_key_only;    /* only the newest upload's key is remembered */
 	bool version_race;     /* an edit is written 1 ms after its version was checked */
 	bool early_ack;        /* an edit is answered 200 ms before it is committed */
+	bool version_first;    /* an edit's version is checked before its key: a retry gets 409 */
+	bool replay_writes;    /* a repeated edit gets its first answer, but is stored again */
 };
 
 /* "none", then the name of each bug that can be planted alone. */

@@ -16,7 +16,11 @@ enum Bug {
     /** A write that fails goes to the back of the outbox, behind later edits. */
     REORDER,
     /** A screen that is made again, as on a fold, queues the oldest waiting write again. */
-    FOLD_RESUBMIT;
+    FOLD_RESUBMIT,
+    /** An edit is merged into a write that awaits its retry, whose key the server may know. */
+    MERGE_TRIED,
+    /** Keys come from a counter in memory, so a new process uses the old ones again. */
+    KEY_COUNTER;
 
     /** From a name such as "new-key". Throws IllegalArgumentException for an unknown one. */
     static Bug named(String name) {

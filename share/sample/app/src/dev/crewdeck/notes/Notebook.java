@@ -19,6 +19,9 @@ public final class Notebook implements Runnable {
     private final Host host;
     private final Store store;
     private final List<Runnable> observers = new CopyOnWriteArrayList<>();
+    /** The write that is on the wire, or null. */
+    private Write sending;
+    private int keysMade;
     private int refused;
     private boolean closed;
 
@@ -57,7 +60,7 @@ public final class Notebook implements Runnable {
     synchronized void screenRecreated() {
         if (store.bug == Bug.FOLD_RESUBMIT && !store.outbox.isEmpty()) {
             Write oldest = store.outbox.getFirst();
-            store.outbox.add(new Write(oldest.noteId, oldest.text, oldest.photoBytes));
+            store.outbox.add(new Write(oldest.noteId, oldest.text, oldest.photoBytes, nextKey()));
             commit();
         }
     }
@@ -86,8 +89,26 @@ public final class Notebook implements Runnable {
         }
         Note old = store.notes.get(id);
         store.put(new Note(id, text, false, old == null ? 0 : old.version));
-        store.outbox.add(new Write(id, text, 0));
+        Write last = store.bug == Bug.MERGE_TRIED ? lastWrite(id) : null;
+        if (last != null && last != sending) {
+            last.text = text;
+        } else {
+            store.outbox.add(new Write(id, text, 0, nextKey()));
+        }
         commit();
+    }
+
+    /** The note's newest entry in the outbox, or null. */
+    private Write lastWrite(String noteId) {
+        Write last = null;
+        for (Write write : store.outbox) {
+            last = write.noteId.equals(noteId) ? write : last;
+        }
+        return last;
+    }
+
+    private String nextKey() {
+        return store.bug == Bug.KEY_COUNTER ? store.client + "-" + ++keysMade : Write.newKey();
     }
 
     synchronized void addPhoto(int bytes) {
@@ -97,7 +118,7 @@ public final class Notebook implements Runnable {
         }
         Note photo = new Note(Write.newKey(), "Photo " + number, true, 0);
         store.put(photo);
-        store.outbox.add(new Write(photo.id, "", Math.max(bytes, 1)));
+        store.outbox.add(new Write(photo.id, "", Math.max(bytes, 1), nextKey()));
         commit();
     }
 
@@ -128,6 +149,7 @@ public final class Notebook implements Runnable {
             write.baseVersion = store.notes.get(write.noteId).version;
             commit();
         }
+        sending = write;
         return write;
     }
 
@@ -161,6 +183,7 @@ public final class Notebook implements Runnable {
     }
 
     private synchronized boolean settle(Write write, Api.Answer answer) {
+        sending = null;
         int status = answer.status;
         boolean taken = status / 100 == 2;
         boolean stale = status == HttpURLConnection.HTTP_CONFLICT && write.photoBytes == 0;
@@ -181,7 +204,7 @@ public final class Notebook implements Runnable {
             // On top of the newer version this is another request, so it gets another key.
             host.log("rebasing " + write.noteId + " onto version " + answer.version);
             write.baseVersion = answer.version;
-            write.key = Write.newKey();
+            write.key = nextKey();
         } else {
             host.log((taken ? "sent " : "HTTP " + status + " refused ") + write.key);
             refused += status / 100 == 4 ? 1 : 0;
@@ -203,6 +226,7 @@ public final class Notebook implements Runnable {
     }
 
     private synchronized boolean postpone(Write write, String reason) {
+        sending = null;
         host.log("will retry " + write.key + ": " + reason);
         if (store.bug == Bug.NEW_KEY) {
             write.key = Write.newKey();

@@ -46,8 +46,7 @@ final class Store {
         }
         for (int i = 0; saved.containsKey("write." + i); i++) {
             String[] field = saved.getProperty("write." + i).split(" ", 5);
-            Write write = new Write(field[0], field[4], Integer.parseInt(field[1]));
-            write.key = field[2];
+            Write write = new Write(field[0], field[4], Integer.parseInt(field[1]), field[2]);
             write.baseVersion = Integer.parseInt(field[3]);
             outbox.add(write);
         }

@@ -7,19 +7,20 @@ final class Write {
     static final int UNSENT = -1;
 
     final String noteId;
-    final String text;
+    String text;
     /** 0 for a record. */
     final int photoBytes;
     /** The same for every try of one request, so that the server can tell a repeat. */
-    String key = newKey();
+    String key;
     /** The version that the text replaces. It is fixed by the first try, for the same reason. */
     int baseVersion = UNSENT;
     int failures;
 
-    Write(String noteId, String text, int photoBytes) {
+    Write(String noteId, String text, int photoBytes, String key) {
         this.noteId = noteId;
         this.text = text;
         this.photoBytes = photoBytes;
+        this.key = key;
     }
 
     static String newKey() {
