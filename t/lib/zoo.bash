@@ -11,4 +11,10 @@ ZOO_ORDERED=(
 )
 # These are decided by timing inside the server.
 ZOO_RACES=(server-bug=key-race server-bug=version-race server-bug=db-rewrite server-bug=early-ack)
-ZOO=("${ZOO_ORDERED[@]}" "${ZOO_RACES[@]}")
+# The four below were written after cd-hunt, without reading it. The benchmark hunts them, and
+# t/soak/planted.bats shows that they are real; no test requires cd-hunt to find them.
+# Found, but the schedule fails in only some of its replays.
+ZOO_UNSTEADY=(app-bug=key-counter)
+# Not found.
+ZOO_MISSED=(server-bug=version-first server-bug=replay-writes app-bug=merge-tried)
+ZOO=("${ZOO_ORDERED[@]}" "${ZOO_RACES[@]}" "${ZOO_UNSTEADY[@]}" "${ZOO_MISSED[@]}")
