@@ -122,12 +122,13 @@ bench:
 	$(call set_up,$(PKGS_TEST) $(PKGS_BENCH),testable $(BENCH_DEPS))
 	@$(WITH_TOOLS) sh share/mk/run-bench.sh $(or $(T),$(filter-out %/lib.sh,$(wildcard t/bench/*.sh)))
 
-SOURCES = $(or $(F),$(shell find .ci bin helper-apk lib man mcp share t -type f ! -path 't/fixtures/*' ! -path 't/fuzz/seeds/*' 2>/dev/null))
+SOURCES = $(or $(F),$(shell find .ci bin helper-apk lib man mcp share t -type f ! -path 't/fuzz/seeds/*' \
+	\( ! -path 't/fixtures/*' -o -name '*.py' -o -name '*js' \) 2>/dev/null))
 
 .PHONY: generated lint fmt man
 generated: $(GENERATED)
 lint:
-	$(call set_up,$(PKGS_LINT),generated $(if $(F),,lint-java))
+	$(call set_up,$(PKGS_LINT),generated $(if $(F),,lint-java) $(if $(filter %js,$(SOURCES)),type-checkers))
 	@JOBS=$(JOBS) TIDY_FLAGS="$(CPPFLAGS) -std=c11 $$($(PKG_CONFIG) --cflags $(sort $(LIBS)) 2>/dev/null | sed 's/-I/-isystem /g')" \
 		sh share/mk/lint.sh $(SOURCES)
 fmt:

@@ -418,5 +418,5 @@ table() {
 }
 
 @test "the judge agrees with a naive model, whatever the order of lines" {
-	python3 "$FIXTURES/judge/model.py" 1 60
+	python3 "$FIXTURES/judge/naive-judge.py" 1 60
 }

@@ -1,9 +1,20 @@
 // The globals of flow scripts. `host` holds the engine's C functions, and the result is the
 // function through which C evaluates a script.
-(function (host) {
+/**
+ * @typedef {object} Host
+ * @property {(line: string) => void} log
+ * @property {(request: string) => string} http JSON in, JSON out
+ * @property {(kind: string, size: number) => string} fake
+ * @property {(name: string, value: string) => void} consider masks the value if it is a secret
+ */
+/** @typedef {{method?: string, headers?: object, body?: unknown, multipartForm?: object}} Options */
+(function (/** @type {Host} */ host) {
+	/** @param {string} text */
 	const json = (text) => JSON.parse(text);
+	/** @param {number} x @param {number} y */
 	const relativePoint = (x, y) => `${Math.ceil(x * 100)}%,${Math.ceil(y * 100)}%`;
 
+	/** @param {unknown} value */
 	function show(value) {
 		const plain = Array.isArray(value) || value?.toString === Object.prototype.toString;
 		try {
@@ -13,8 +24,10 @@
 		}
 	}
 
+	/** @param {unknown[]} values */
 	const log = (...values) => host.log(values.map(show).join(' '));
 
+	/** @param {string} method @param {string} url @param {Options} [options] */
 	function send(method, url, options) {
 		const parts = Object.entries(options?.multipartForm ?? {}).map(([name, part]) =>
 			part?.filePath
@@ -27,6 +40,7 @@
 			body: options?.body == null ? undefined : show(options.body),
 			parts,
 		})));
+		/** @type {Record<string, string>} */
 		const headers = {};
 		for (const line of answer.headers) {
 			const colon = line.indexOf(':');
@@ -36,35 +50,42 @@
 		return { ...answer, headers, ok: answer.status >= 200 && answer.status < 300 };
 	}
 
+	/** @type {Record<string, (url: string, options?: Options) => object>} */
 	const http = { request: (url, options) => send(options?.method ?? 'GET', url, options) };
 	for (const method of ['get', 'post', 'put', 'delete'])
 		http[method] = (url, options) => send(method, url, options);
 
+	/** @param {string} kind @param {unknown} [first] @param {unknown} [second] */
 	function fake(kind, first, second) {
 		if (kind === 'number.numberBetween')
-			return Number(first) + Math.floor(Math.random() * (second - first));
+			return Number(first) + Math.floor(Math.random() * (Number(second) - Number(first)));
 		return host.fake(kind, Number(first ?? 8));
 	}
 
+	/** @param {string} text @param {string} mark @param {string} kind */
 	const fill = (text, mark, kind) => text.replaceAll(mark, () => host.fake(kind, 1));
+	/** @type {Record<string | symbol, (...texts: string[]) => string>} */
 	const direct = {
 		numerify: (text) => fill(text, '#', 'number.digit'),
 		letterify: (text) => fill(text, '?', 'lorem.characters'),
 		bothify: (text) => direct.letterify(direct.numerify(text)),
-		expression: (text) => text.replace(/#\{(\w)([\w.]+)([^}]*)\}/g, (_, initial, rest, args) => {
+		expression: (text) => text.replace(/#\{(\w)([\w.]+)([^}]*)\}/g, (_, initial, /** @type {string} */ rest, args) => {
 			const kind = initial.toLowerCase() + rest.replace(/_(\w)/g, (_, c) => c.toUpperCase());
 			const values = [...args.matchAll(/'([^']*)'/g)].map((match) => match[1]);
-			return direct[kind]?.(...values) ?? fake(kind, ...values);
+			return direct[kind]?.(...values) ?? String(fake(kind, ...values));
 		}),
 	};
+	/** @param {string} name */
 	const provider = (name) => new Proxy({}, {
-		get: (_, method) => (...args) => fake(`${name}.${String(method)}`, ...args),
+		get: (_, method) => (/** @type {unknown[]} */ ...args) => fake(`${name}.${String(method)}`, ...args),
 	});
 	const faker = new Proxy(direct, {
 		get: (_, name) => direct[name] ?? (() => provider(String(name))),
 	});
 
-	const output = {}, maestro = { platform: 'android' };
+	const output = {};
+	/** @type {{platform: string, copiedText?: string}} */
+	const maestro = { platform: 'android' };
 	const console = { log, info: log, warn: log, error: log, debug: log };
 	for (const [name, value] of Object.entries({ json, relativePoint, http, faker, output, maestro, console }))
 		Object.defineProperty(globalThis, name, { value, writable: true });
@@ -73,6 +94,7 @@
 	Object.setPrototypeOf(globalThis, new Proxy(Object.prototype, { has: () => true }));
 
 	// Scripts keep secrets in `output`, under names that give them away.
+	/** @param {object} object @param {number} depth */
 	function findSecrets(object, depth) {
 		for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(object))) {
 			if (typeof value === 'string')
@@ -85,12 +107,16 @@
 	// Made apart from this closure, so that a script sees none of the names above.
 	const evaluate = new Function('"use strict"; return eval(arguments[0])');
 
+	/** @type {Record<string, unknown>} */
+	const globals = globalThis;
+
+	/** @param {string} source @param {object} variables @param {string} [copiedText] */
 	return (source, variables, copiedText) => {
 		for (const name of Object.keys(globalThis))
-			delete globalThis[name];
+			delete globals[name];
 		for (const [name, value] of Object.entries(variables))
 			if (!Object.getOwnPropertyDescriptor(globalThis, name))
-				globalThis[name] = value;
+				globals[name] = value;
 		if (copiedText !== undefined)
 			maestro.copiedText = copiedText;
 		try {
