@@ -86,6 +86,16 @@ status_of() { get -o /dev/null -w '%{http_code}' "$@"; }
 	run -4 cd-hammer --url "$SAMPLE"
 }
 
+@test "a run in which the server took no write is not passed on an earlier run's data" {
+	start_sample
+	run -0 cd-hammer --url "$SAMPLE" --users 1 --repeat 1 --jitter 0
+	echo '{"source": "/export", "requests": [{"method": "POST", "path": "/upload"}]}' >requests.json
+	run -3 cd-hammer --url "$SAMPLE" --requests requests.json --rules "$SHARE/sample/hammer/rules.json" --jitter 0
+	same "$(field verdict .reason)" "the server accepted none of the users' writes"
+	run -2 cd-hammer --url "$SAMPLE" --requests requests.json
+	has "$output" 'give --rules'
+}
+
 @test "every kind of fault at once leaves the fixed server's data whole, and no request open" {
 	start_sample
 	jq '{faults: map(. + {chance: 0.12})}' >faults.json <<-'END'

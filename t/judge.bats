@@ -2,45 +2,10 @@
 # cd-judge on logs and exports that the tests write.
 
 load lib/common
-
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-	: >log
-}
+load lib/judge
 
 teardown() {
 	[ -z "${SERVER-}" ] || kill "$SERVER"
-}
-
-# req SECOND DEVICE METHOD PATH STATUS [MEMBERS]: add a request to the log. MEMBERS may override.
-req() {
-	printf '{"t":"2027-01-05T09:%02d:%02d.000Z","device":"%s","method":"%s","path":"%s","status":%s,"ms":5,"bodyHash":"aa"%s}\n' \
-		$(($1 / 60)) $(($1 % 60)) "$2" "$3" "$4" "$5" "${6:+,$6}" >>log
-}
-
-# mark TYPE SECOND [MEMBERS]
-mark() {
-	printf '{"type":"%s","t":"2027-01-05T09:%02d:%02d.000Z"%s}\n' "$1" $(($2 / 60)) $(($2 % 60)) "${3:+,$3}" >>log
-}
-
-# by STATUS RULE: judge the log by one rule, or by the default ones; then start a new log.
-by() {
-	local rules=()
-	if [ -n "${2-}" ]; then
-		printf '{"rules":[{"rule":"%s"}]}' "$2" >rules.json
-		rules=(--rules rules.json)
-	fi
-	run --separate-stderr cd-judge --log log "${rules[@]}"
-	[ "$status" = "$1" ] || fail "status $status, not $1" "$(cat log)" "$output"
-	: >log
-}
-
-# table STATUS RULE EXPORT [ON]: judge the table t of an export.
-table() {
-	printf '{"rules":[{"table":"t","rule":"%s"%s}]}' "$2" "${4:+,\"on\":\"$4\"}" >rules.json
-	printf '%s' "$3" >export.json
-	run --separate-stderr cd-judge --rules rules.json --source export.json
-	[ "$status" = "$1" ] || fail "status $status, not $1" "$output"
 }
 
 @test "unique compares values exactly, by several and by nested fields" {
@@ -172,13 +137,16 @@ table() {
 	req 1 A POST /o 200 '"key":"k","cut":true,"resJson":{"ok":true}'
 	req 2 A POST /o 200 '"key":"k","resJson":{"ok":true}'
 	by 3
-	req 1 A POST /o 204 '"cut":true'
-	req 2 A POST /o 204
+	req 1 A POST /t 204 '"cut":true'
+	req 2 A POST /t 204
 	cp log both
 	by 3
 	has "$(field verdict .hint)" 'unique(FIELD)'
 	echo '{"rules":[{"rule":"dupSuccess()"},{"table":"t","rule":"unique(k)"}]}' >rules.json
 	run -0 cd-judge --log both --rules rules.json --source <(echo '{"t":[{"k":1}]}')
+	# Neither another table nor the server's own ids say anything about that write.
+	echo '{"rules":[{"rule":"dupSuccess()"},{"table":"u","rule":"unique(k)"},{"table":"t","rule":"unique(id)"}]}' >rules.json
+	run -3 cd-judge --log both --rules rules.json --source <(echo '{"t":[{"id":1},{"id":2}],"u":[{"k":1}]}')
 	req 1 A PUT /o/1 204 '"cut":true'
 	req 2 A PUT /o/1 204
 	by 0

@@ -154,6 +154,19 @@ outcomes() {
 	same "$(jq -r 'select(.type != "fault") | .path // .type' two.jsonl three.jsonl | xargs)" "ready /a /b end ready /c /d end"
 }
 
+@test "a cut upload that is packed anew is known as a retry, whether multipart or gzip" {
+	start_proxy "$ORIGIN" --faults <(echo '{"faults":[{"do":"cut","nth":[1,3]}]}')
+	echo photo >photo
+	for level in 1 9; do get "$PROXY/form" -F file=@photo || true; done
+	for level in 1 9; do
+		seq 500 | gzip -$level | get "$PROXY/packed" -H 'Content-Encoding: gzip' --data-binary @- || true
+	done
+	stop_proxy
+	same "$(jq -s 'map(.bodyHash // empty) | unique | length' log.jsonl)" 4
+	run -1 cd-judge --log log.jsonl
+	same "$(field violation '.rows[0].path' | xargs)" '/form /packed'
+}
+
 @test "a bad fault file is refused with its line and cause" {
 	while IFS='|' read -r fault cause; do
 		printf '{"faults": [\n%s]}' "$fault" >faults.json

@@ -263,6 +263,19 @@ raw() {
 	[ "$(logged .headers.authorization)" != "$mask" ]
 }
 
+@test "credentials are masked where only their company or their wording gives them away" {
+	start_proxy "$ORIGIN"
+	get "$PROXY/echo" -H 'Authorization: Basic LEAK1' -H 'X-Api-Key: LEAK2'
+	get "$PROXY/mirror" -d '{"a":{"grant_type":"x","code":"LEAK3"},"b":{"code":"987654"},"c":{"code":"not_found"},
+	"d":{"key":"password","value":"LEAK4"},"recoveryCodes":["LEAK5"],"card":{"number":"LEAK6","cvc":"1"},
+	"inner":"{\"pin\":98765432}","error":"bad token: LEAK7","query":"query($t: ID) { me(token: $t) { id } }"}'
+	stop_proxy
+	lacks "$(<log.jsonl)" LEAK
+	lacks "$(logged .json)" 987654
+	# shellcheck disable=SC2016
+	same "$(logged '.json // empty | .c.code, .query')" 'not_found query($t: ID) { me(token: $t) { id } }'
+}
+
 @test "the log is private, survives a kill, and is replaced only on request" {
 	umask 0
 	start_proxy "$ORIGIN"

@@ -2,39 +2,11 @@
 
 #include <strings.h>
 
+#include "core/select.h"
 #include "http/message.h"
 
 const char *const cd_action_names[] = { "drop", "stall", "cut", "answer", "delay", "throttle",
 	"duplicate", "hold", "race", NULL };
-
-/* Only the last star is ever gone back to, so the time is at most the product of the lengths. */
-static bool
-path_fits(const char *pattern, const char *path)
-{
-	const char *end = path + strcspn(path, strchr(pattern, '?') ? "" : "?");
-	const char *start = pattern, *after_star = NULL, *star_end = NULL;
-
-	while (path < end || *pattern) {
-		bool segment = *pattern == ':' && pattern > start && pattern[-1] == '/';
-
-		if (*pattern == '*') {
-			after_star = ++pattern;
-			star_end = path;
-		} else if (segment && path < end && *path != '/' && *path != '?') {
-			pattern += strcspn(pattern, "/?");
-			path += strcspn(path, "/?");
-		} else if (path < end && *pattern == *path) {
-			pattern++;
-			path++;
-		} else if (after_star && star_end < end) {
-			pattern = after_star;
-			path = ++star_end;
-		} else {
-			return false;
-		}
-	}
-	return true;
-}
 
 static bool
 method_fits(const char *wanted, const char *method)
@@ -65,7 +37,7 @@ chooses(struct cd_match *match, const struct request *request, uint32_t seed, si
 {
 	if ((match->device >= 0 && match->device != request->device) ||
 	    (match->method && !method_fits(match->method, request->method)) ||
-	    (match->path && !path_fits(match->path, request->path)))
+	    (match->path && !cd_path_fits(match->path, request->path, strlen(request->path))))
 		return false;
 
 	int64_t nth = ++match->seen[request->device];

@@ -2,6 +2,8 @@
 
 #include <openssl/rand.h>
 
+#include "core/select.h"
+
 enum { TRIES = 5, LOST_TRIES = 200, ANSWER_MS = 60 * 1000, USER_SEED_STEP = 100003 };
 
 struct crowd {
@@ -11,7 +13,7 @@ struct crowd {
 	const char *base_path;
 	uint32_t tag[2]; /* keeps this run's keys apart from any other's */
 	int64_t keys, working;
-	int64_t requests, errors, conflicts, retries;
+	int64_t requests, errors, conflicts, retries, accepted;
 	bool failed;
 };
 
@@ -83,8 +85,7 @@ take(struct user *user, const struct cd_json *member, const struct cd_http_respo
 	const struct cd_json *body = *from == '/'
 	    ? cd_json_parse(json.arena, response->body.data, response->body.len, NULL)
 	    : NULL;
-	const struct cd_json *value =
-	    body ? user->crowd->hammer->field_at(json.arena, body, from) : NULL;
+	const struct cd_json *value = body ? cd_field_at(json.arena, body, from) : NULL;
 
 	if (value)
 		cd_json_compact(&json, value);
@@ -250,6 +251,8 @@ answered(void *context, const struct cd_http_response *response, struct cd_job *
 	bool conflict = is_conflict(template, status);
 	crowd->conflicts += conflict;
 	crowd->errors += status >= 400 && !conflict;
+	crowd->accepted += status < 400 && cd_is_write(template->method) &&
+	    user->step >= crowd->hammer->templates.setup_count;
 	if (status < 400 || conflict)
 		keep(user, template->keep, response);
 	if (conflict && template->keep && ++user->conflicts < TRIES) {
@@ -316,7 +319,7 @@ prepare(struct cd_job *job, struct crowd *crowd)
 }
 
 bool
-cd_hammer_run(struct cd_job *job, const struct cd_hammer *hammer)
+cd_hammer_run(struct cd_job *job, const struct cd_hammer *hammer, int64_t *accepted)
 {
 	struct crowd *crowd = CD_NEW(job->arena, struct crowd, 1);
 	struct user *users = CD_NEW(job->arena, struct user, (size_t)hammer->users);
@@ -335,6 +338,7 @@ cd_hammer_run(struct cd_job *job, const struct cd_hammer *hammer)
 		leave(&users[i]);
 	ok = cd_round_end(&crowd->proxy) && ok;
 	cd_proxy_close(&crowd->proxy);
+	*accepted = crowd->accepted;
 	return ok &&
 	    cd_emit(job, "hammer", CD_INT("requests", crowd->requests),
 	        CD_INT("errors", crowd->errors), CD_INT("conflicts", crowd->conflicts),

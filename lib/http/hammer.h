@@ -13,12 +13,17 @@ struct cd_hammer {
 	int64_t users, repeat, jitter_ms;
 	struct cd_round round; /* its seed is the users' too */
 	bool overwrite;
-	/* Follows a JSON Pointer; the judge has that, and lib/http does not depend on it. */
-	const struct cd_json *(*field_at)(
-	    struct cd_arena *arena, const struct cd_json *root, const char *pointer);
+	const char *requests, *rules, *source; /* or NULL */
+	bool allow_remote;
 };
 
-/* Run every user to its end, and write the `hammer` record. */
-bool cd_hammer_run(struct cd_job *job, const struct cd_hammer *hammer);
+/* hammer-trial.c. Check the options and the rules, and load the templates; send nothing. */
+bool cd_hammer_prepare(struct cd_job *job, struct cd_hammer *hammer);
+/* Run the users, then have cd-judge give the verdict. */
+bool cd_hammer_try(struct cd_job *job, const struct cd_hammer *given);
+
+/* hammer.c. Run every user to its end, and write the `hammer` record. *accepted counts the writes
+ * after the set-up that got a status below 400. */
+bool cd_hammer_run(struct cd_job *job, const struct cd_hammer *hammer, int64_t *accepted);
 
 #endif

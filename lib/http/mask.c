@@ -5,9 +5,10 @@
 #include <openssl/rand.h>
 #include <strings.h>
 
+#include "core/secret.h"
 #include "http/url.h"
 
-enum { KEY_VERSION = 1, KEY_BYTES = 16, NAME_LIMIT = 96, MAX_ENCODINGS = 2 };
+enum { KEY_VERSION = 1, KEY_BYTES = 16, NAME_LIMIT = CD_SECRET_NAME_LIMIT, MAX_ENCODINGS = 2 };
 
 static void
 put_hex(char *out, const unsigned char *bytes, size_t len)
@@ -93,67 +94,21 @@ put_mask(struct cd_masker *masker, struct cd_buf *out, const char *bytes, size_t
 	masker->masked++;
 }
 
+/* Whether the user asked for this name to be masked. */
 static bool
-is_secret_word(const char *word, size_t len)
+is_named(const struct cd_masker *masker, const char *name, size_t len)
 {
-	static const char words[][5] = { "auth", "pass", "pw", "pwd", "pin", "otp", "totp", "jwt",
-		"sid", "sig", "csrf", "xsrf", "cvv", "cvc", "ssn" };
-
-	for (size_t i = 0; len < sizeof words[0] && i < CD_COUNT(words); i++)
-		if (words[i][0] == word[0] && !words[i][len] && !memcmp(words[i], word, len))
+	for (size_t i = 0; i < masker->names.count; i++)
+		if (!strncasecmp(masker->names.items[i], name, len) &&
+		    strlen(masker->names.items[i]) == len)
 			return true;
-	return false;
-}
-
-static bool
-has_secret_part(const char *letters, size_t len)
-{
-	/* By first letter, since this runs for every header and member. */
-	static const char *const parts['z' + 1][6] = {
-		['a'] = { "apikey", "accesskey", "authorization", "authentication", "assertion" },
-		['c'] = { "cookie", "credential", "cardnumber" },
-		['p'] = { "password", "passwd", "passphrase", "passcode", "privatekey" },
-		['s'] = { "secret", "session", "signature", "subscriptionkey" },
-		['t'] = { "token" },
-		['v'] = { "verifier" },
-	};
-
-	for (size_t at = 0; at + strlen("token") <= len; at++)
-		for (const char *const *part = parts[(int)letters[at]]; *part; part++)
-			if ((*part)[1] == letters[at + 1] && cd_after(letters + at, *part))
-				return true;
 	return false;
 }
 
 bool
 cd_is_secret_name(const struct cd_masker *masker, const char *name, size_t len, bool parameter)
 {
-	char letters[NAME_LIMIT + 1];
-	size_t count = 0, word = 0, last_word = 0;
-
-	for (size_t i = 0; i < masker->names.count; i++)
-		if (!strncasecmp(masker->names.items[i], name, len) &&
-		    strlen(masker->names.items[i]) == len)
-			return true;
-	/* Words end at anything but a letter, and where a capital follows a small letter. */
-	for (size_t i = len > NAME_LIMIT ? len - NAME_LIMIT : 0; i <= len; i++) {
-		char small = (char)(i < len ? name[i] | 0x20 : 0);
-		bool letter = small >= 'a' && small <= 'z';
-
-		if (count > word && (!letter || (small != name[i] && name[i - 1] >= 'a'))) {
-			if (is_secret_word(letters + word, count - word))
-				return true;
-			last_word = word;
-			word = count;
-		}
-		if (letter)
-			letters[count++] = small;
-	}
-	letters[count] = '\0';
-	return has_secret_part(letters, count) ||
-	    (parameter &&
-	        (!strcmp(letters, "code") ||
-	            (!strcmp(letters + last_word, "key") && !strstr(letters, "idempotency"))));
+	return is_named(masker, name, len) || cd_names_secret(name, len, parameter);
 }
 
 /* A search for credentials inside free text. */
@@ -257,7 +212,26 @@ find_parameter(struct scan *scan, const char *equals)
 	return scan->encoded;
 }
 
-/* ://user:password@ and name: "value" */
+static bool
+starts(const struct scan *scan, const char *at, const char *prefix)
+{
+	size_t len = strlen(prefix);
+
+	return (size_t)(scan->end - at) >= len && !memcmp(at, prefix, len);
+}
+
+/* A word, with the scheme before it if it is a header's value. */
+static bool
+find_word(struct scan *scan, const char *word)
+{
+	for (const char *const *scheme = CD_LIST("Basic ", "Bearer ", "bearer ", "Token "); *scheme;
+	     scheme++)
+		if (starts(scan, word, *scheme))
+			word += strlen(*scheme);
+	return found(scan, word, run_until(scan, word, "\"'(){}[], \r\n"));
+}
+
+/* ://user:password@, name: "value" and name: value */
 static bool
 find_after_colon(struct scan *scan, const char *colon)
 {
@@ -272,17 +246,13 @@ find_after_colon(struct scan *scan, const char *colon)
 	}
 	while (at < scan->end && *at == ' ')
 		at++;
-	return at < scan->end && *at == '"' &&
-	    secret_name_ends_at(scan, colon - (colon > scan->text && colon[-1] == '"')) &&
-	    find_quoted(scan, at);
-}
 
-static bool
-starts(const struct scan *scan, const char *at, const char *prefix)
-{
-	size_t len = strlen(prefix);
-
-	return (size_t)(scan->end - at) >= len && !memcmp(at, prefix, len);
+	bool quoted_name = colon > scan->text && (colon[-1] == '"' || colon[-1] == '\'');
+	bool quoted = at < scan->end && (*at == '"' || *at == '\'');
+	if (at == scan->end || *at == '$' || !(quoted || quoted_name || at > colon + 1) ||
+	    !secret_name_ends_at(scan, colon - quoted_name))
+		return false;
+	return quoted ? find_quoted(scan, at) : find_word(scan, at);
 }
 
 static bool
@@ -376,22 +346,23 @@ cd_mask_string(struct cd_masker *masker, struct cd_arena *scratch, struct cd_buf
 	}
 }
 
-/* {"name":"password","value":...} */
-static bool
-is_secret_pair(const struct cd_masker *masker, const struct cd_json *object)
+bool
+cd_is_secret_member(
+    const struct cd_masker *masker, const struct cd_json *object, const struct cd_json *member)
 {
-	const struct cd_json *name = cd_json_get(object, "name");
+	const struct cd_json *label =
+	    cd_json_key_is(member, "value") ? cd_json_get(object, "name") : NULL;
 
-	return cd_json_is(name, CD_JSON_STRING) &&
-	    cd_is_secret_name(masker, name->raw, name->raw_len, false);
+	return cd_holds_secret(object, member) || is_named(masker, member->key, member->key_len) ||
+	    (cd_json_is(label, CD_JSON_STRING) &&
+	        is_named(masker, label->raw + 1, label->raw_len - 2));
 }
 
 static void
 put_children(struct cd_masker *masker, struct cd_arena *scratch, struct cd_buf *out,
     const struct cd_json *parent, bool secret)
 {
-	bool object = parent->kind == CD_JSON_OBJECT,
-	     pair = object && is_secret_pair(masker, parent);
+	bool object = parent->kind == CD_JSON_OBJECT;
 
 	cd_buf_putc(out, object ? '{' : '[');
 	CD_JSON_EACH (child, parent) {
@@ -401,8 +372,7 @@ put_children(struct cd_masker *masker, struct cd_arena *scratch, struct cd_buf *
 			cd_buf_putc(out, ':');
 		}
 		cd_mask_json(masker, scratch, out, child,
-		    secret || (pair && cd_json_key_is(child, "value")) ||
-		        (object && cd_is_secret_name(masker, child->key, child->key_len, false)));
+		    secret || (object && cd_is_secret_member(masker, parent, child)));
 	}
 	cd_buf_putc(out, object ? '}' : ']');
 }

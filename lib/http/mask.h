@@ -26,10 +26,11 @@ struct cd_masker {
 bool cd_masker_open(struct cd_job *job, struct cd_masker *masker);
 void cd_mask_hash(struct cd_masker *masker, const char *bytes, size_t len, char hash[CD_HASH_SIZE]);
 
-/* Whether a name holds a credential. Headers and the parameters of a query or form have more such
- * names than JSON members, where "key" is an ordinary word. */
+/* As cd_names_secret and cd_holds_secret, with the names that the user added. */
 bool cd_is_secret_name(
     const struct cd_masker *masker, const char *name, size_t len, bool parameter);
+bool cd_is_secret_member(
+    const struct cd_masker *masker, const struct cd_json *object, const struct cd_json *member);
 
 /* Each appends JSON. A string, masked whole if `secret` and else in the parts that need it: */
 void cd_mask_string(struct cd_masker *masker, struct cd_arena *scratch, struct cd_buf *out,

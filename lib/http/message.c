@@ -37,7 +37,8 @@ cd_method_named(const char *name)
 bool
 cd_is_write(const char *method)
 {
-	return cd_index_of(CD_LIST("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT"), method) < 0;
+	return cd_index_of(
+	           CD_LIST("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH"), method) < 0;
 }
 
 const char *

@@ -72,7 +72,7 @@ bool cd_is_token(const char *text, size_t len);
 bool cd_is_header_value(const char *text, size_t len);
 /* The method that a name in any case stands for, or NULL. */
 const char *cd_method_named(const char *name);
-/* Anything but GET, HEAD, OPTIONS, PROPFIND and REPORT. */
+/* Anything but GET, HEAD, OPTIONS, PROPFIND, REPORT and SEARCH. */
 bool cd_is_write(const char *method);
 
 void cd_put_header(struct cd_buf *out, const char *name, const char *value);

@@ -1,4 +1,4 @@
-/* lostWrite, reorderedWrite and idle: whether a device got its writes to the server, in order. */
+/* lostWrite: whether a device got its writes to the server. */
 #include "judge/traffic.h"
 
 enum { LOOK_BACK = 64 };
@@ -12,7 +12,8 @@ file_write(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_r
 		return false;
 	CD_FILE_UNDER(filing, 'w', cd_left_unanswered(request) ? CD_FILED_SUSPECT : CD_FILED_PLAIN,
 	    request->device, cd_resource(arena, request));
-	return true;
+	/* A log of nothing but refusals shows no write surviving. */
+	return cd_applied(request) || cd_left_unanswered(request);
 }
 
 /* Whether every text in `value` is in the later body too, as when a batch has grown. */
@@ -31,6 +32,21 @@ is_carried(const struct cd_json *value, const struct cd_json *later, size_t *tex
 	return true;
 }
 
+/* Whether a later patch sets every field of an earlier one. */
+static bool
+covers(const struct cd_json *later, const struct cd_json *earlier)
+{
+	if (earlier->kind != CD_JSON_OBJECT)
+		return earlier->key;
+	CD_JSON_EACH (field, earlier) {
+		const struct cd_json *again = cd_counterpart(later, field);
+
+		if (cd_member_role(field) == CD_ROLE_DATA && (!again || !covers(again, field)))
+			return false;
+	}
+	return true;
+}
+
 static bool
 makes_up_for(
     struct cd_arena *arena, const struct cd_request *later, const struct cd_request *failed)
@@ -44,6 +60,8 @@ makes_up_for(
 		return false;
 	if (aborted || cd_same_write(arena, later, failed) ||
 	    (failed->body_hash.len && cd_content(arena, later) == cd_content(arena, failed)))
+		return true;
+	if (later->method == CD_PATCH && failed->body && covers(later->body, failed->body))
 		return true;
 	return later->body && failed->body && later->body->raw_len > failed->body->raw_len &&
 	    memchr(failed->body->raw, '[', failed->body->raw_len) &&
@@ -165,10 +183,12 @@ judge_failure(struct cd_rule *rule, const struct cd_group *group, struct links l
 	const struct cd_request *failed = group->requests[index], *refused = NULL;
 	const struct cd_sender *sender = cd_traffic_sender(group->traffic, failed->device);
 	int64_t due = failed->end + rule->window, now = cd_traffic_now(group->traffic);
+	/* Only a rule that the user gave sets a deadline: by default, late is not lost. */
+	int64_t latest = rule->file ? due : INT64_MAX;
 
-	if (recovers(group, index, links.by_key, due, &refused) ||
-	    recovers(group, index, links.by_content, due, &refused) ||
-	    recovers(group, index, NULL, due, &refused))
+	if (recovers(group, index, links.by_key, latest, &refused) ||
+	    recovers(group, index, links.by_content, latest, &refused) ||
+	    recovers(group, index, NULL, latest, &refused))
 		return;
 	/* Such a write is safe. A rule that the user gave still wants the client to find that out.
 	 */
@@ -214,127 +234,7 @@ const struct cd_rule_kind cd_lost_write = {
 	.min_args = 1,
 	.max_args = 1,
 	.timed = true,
-	.needs = "no write was sent",
+	.needs = "no write was accepted, or left unanswered",
 	.file = file_write,
 	.judge_group = judge_failures,
-};
-
-static bool
-file_edit(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request *request,
-    struct cd_filing *filing)
-{
-	bool troubled = cd_left_unanswered(request) || request->faulted;
-
-	(void)rule;
-	if (request->method != CD_PUT && request->method != CD_PATCH)
-		return false;
-	CD_FILE_UNDER(filing, 'e', troubled ? CD_FILED_NOTABLE : CD_FILED_PLAIN, request->device,
-	    cd_resource(arena, request));
-	return cd_applied(request);
-}
-
-/* Where the first try of a write is; false if one of its earlier tries was applied. */
-static bool
-find_first_try(const struct cd_group *group, size_t index, size_t *first)
-{
-	const struct cd_request *write = group->requests[index];
-
-	*first = index;
-	for (size_t i = index; i-- && i + LOOK_BACK > index;) {
-		const struct cd_request *try = group->requests[i];
-
-		/* A client may give a write a new key after a failure or a conflict. */
-		if (!cd_same_write(group->arena, try, write) &&
-		    (cd_applied(try) ||
-		        cd_content(group->arena, try) != cd_content(group->arena, write)))
-			continue;
-		if (cd_applied(try)) /* without a key, one that was answered is another write */
-			return !try->key.len && !try->cut && !write->copy;
-		*first = i;
-	}
-	return true;
-}
-
-static bool
-landed_after(struct cd_arena *arena, const struct cd_request *old, const struct cd_request *newer)
-{
-	int64_t old_version, new_version;
-
-	if (cd_answer_version(arena, old, &old_version) &&
-	    cd_answer_version(arena, newer, &new_version))
-		return old_version > new_version;
-	return cd_precedes(newer, old);
-}
-
-static void
-judge_order(struct cd_rule *rule, const struct cd_group *group)
-{
-	for (size_t i = 0; i < group->count; i++) {
-		const struct cd_request *old = group->requests[i];
-		size_t first, newer_first;
-
-		if (!cd_applied(old) || !find_first_try(group, i, &first))
-			continue;
-		for (size_t j = first + 1; j < group->count && j < i + LOOK_BACK; j++) {
-			const struct cd_request *newer = group->requests[j];
-
-			if (j > i && newer->start > old->end)
-				break;
-			if (!cd_applied(newer) || cd_same_write(group->arena, old, newer) ||
-			    !cd_writes_clash(group->arena, old, newer) ||
-			    !landed_after(group->arena, old, newer) ||
-			    !find_first_try(group, j, &newer_first) || newer_first < first)
-				continue;
-			cd_report_requests(rule,
-			    first == i ? CD_SHOWN(old, newer)
-			               : CD_SHOWN(group->requests[first], newer, old),
-			    NULL,
-			    "an older edit of %.*s by %.*s was applied after a newer one, and undid it",
-			    CD_SPAN(cd_route(old)), CD_SPAN(old->device));
-			break;
-		}
-	}
-}
-
-const struct cd_rule_kind cd_reordered_write = {
-	.name = "reorderedWrite",
-	.usage = "reorderedWrite()",
-	.needs = "no PUT or PATCH got a 2xx answer",
-	.file = file_edit,
-	.judge_group = judge_order,
-};
-
-/* Reads do not count, or an app that polls would never be idle. */
-static bool
-judge_idle(struct cd_job *job, struct cd_rule *rule, struct cd_traffic *traffic)
-{
-	rule->judged = traffic->requests;
-	for (size_t i = 0; i < traffic->sender_slots; i++) {
-		const struct cd_sender *sender = traffic->senders[i];
-		int64_t quiet = sender ? cd_traffic_now(traffic) - sender->last_write : INT64_MAX;
-		struct cd_request last;
-
-		if (!sender || quiet >= rule->window || sender->drained >= sender->last_write)
-			continue;
-		if (!cd_traffic_fetch(job, traffic, job->arena, sender->last_write_place, &last))
-			return false;
-		rule->wait = rule->window - quiet > rule->wait ? rule->window - quiet : rule->wait;
-		cd_report_requests(rule, CD_SHOWN(&last),
-		    traffic->ended
-		        ? NULL
-		        : "stop the proxy once the app is quiet, so that the log gets its end record",
-		    "%.*s not idle: last write %.1f s before the log ends (< %s s)",
-		    CD_SPAN(sender->name), (double)quiet / 1000, rule->args.items[0]);
-	}
-	return true;
-}
-
-const struct cd_rule_kind cd_idle = {
-	.name = "idle",
-	.usage = "idle(SECONDS)",
-	.min_args = 1,
-	.max_args = 1,
-	.timed = true,
-	.needs = "no request was sent",
-	.judge_devices = judge_idle,
 };

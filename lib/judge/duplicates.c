@@ -1,4 +1,5 @@
 /* dupSuccess and distinctWrites: one write that the server applied twice. */
+#include "judge/answers.h"
 #include "judge/rule.h"
 
 enum { BY_KEY = 'k', BY_CONTENT = 'c' };
@@ -12,6 +13,14 @@ static bool
 was_held_up(const struct cd_request *request)
 {
 	return request->faulted || request->end - request->start >= HELD_UP_MS;
+}
+
+/* The server had all of it, and nobody knows what it did. */
+static bool
+is_in_doubt(const struct cd_request *request)
+{
+	return (!request->status || request->status == 504) && !request->unsent && !request->copy &&
+	    request->body_hash.len && request->method == CD_POST;
 }
 
 static bool
@@ -29,7 +38,8 @@ file(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request
 	/* Repeating any other method leaves the same state. */
 	if (request->method == CD_POST || request->method == CD_PATCH) {
 		uint64_t content = cd_content(arena, request);
-		bool may_be_resent = cd_applied(request) && (request->cut || was_held_up(request));
+		bool may_be_resent = is_in_doubt(request) ||
+		    (cd_applied(request) && (request->cut || was_held_up(request)));
 
 		CD_FILE_UNDER(filing, BY_CONTENT, may_be_resent ? CD_FILED_NOTABLE : CD_FILED_PLAIN,
 		    { (const char *)&content, sizeof content }, request->device, request->verb,
@@ -38,125 +48,33 @@ file(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request
 	return cd_applied(request);
 }
 
-/* What an answer names as the thing that was stored, or NULL. */
-static const struct cd_json *
-stored_id(const struct cd_request *request)
-{
-	const struct cd_json *id = cd_member_with_role(request->answer, CD_ROLE_ID);
-
-	if (!id)
-		id = cd_json_get(request->answer_headers, "location");
-	if (id)
-		return id;
-
-	/* orderId or order_id, unless it only repeats what the client sent. */
-	CD_JSON_EACH (member, cd_unwrap(request->answer)) {
-		const char *end = member->key + member->key_len;
-
-		if (member->key_len > 3 && cd_member_role(member) == CD_ROLE_DATA &&
-		    (!memcmp(end - 2, "Id", 2) || !memcmp(end - 3, "_id", 3)) &&
-		    !cd_counterpart(cd_unwrap(request->body), member))
-			return member;
-	}
-	return NULL;
-}
-
-/* Whether the answer holds anything that would have changed had the write been applied again. */
-static bool
-tells_outcome(const struct cd_request *request)
-{
-	const struct cd_json *body = cd_unwrap(request->answer);
-
-	if (cd_member_with_role(body, CD_ROLE_VERSION) ||
-	    cd_json_get(request->answer_headers, "etag"))
-		return true;
-	CD_JSON_EACH (member, body)
-		if (member->kind >= CD_JSON_NUMBER && member->kind != CD_JSON_STRING &&
-		    cd_member_role(member) == CD_ROLE_DATA && !cd_json_key_is(member, "code") &&
-		    !cd_json_key_is(member, "status") && member->key &&
-		    !cd_counterpart(cd_unwrap(request->body), member))
-			return true;
-	if (request->answer || request->status == 204 || !request->answer_hash.len)
-		return false;
-
-	/* Only a hash is known. A short body is a word such as OK; that hash is the empty one's. */
-	return cd_json_get_int(request->record, "resBytes", INT64_MAX) > 16 &&
-	    !cd_span_is(request->answer_hash, "e3b0c44298fc1c14");
-}
-
-static bool
-says_replayed(const struct cd_request *request)
-{
-	static const char *const headers[] = { "idempotent-replayed", "idempotency-replayed",
-		"x-idempotent-replayed", "x-idempotency-replayed" };
-
-	for (size_t i = 0; i < CD_COUNT(headers); i++)
-		if (cd_json_equals(cd_json_get(request->answer_headers, headers[i]), "true"))
-			return true;
-	CD_JSON_EACH (member, request->answer)
-		if (cd_json_true(member) &&
-		    (cd_json_key_is(member, "replayed") || cd_json_key_is(member, "duplicate")))
-			return true;
-	return false;
-}
-
-enum outcome { ONCE, UNKNOWN, TWICE };
-
-static enum outcome
-compare_answers(struct cd_arena *arena, const struct cd_request *a, const struct cd_request *b)
-{
-	const struct cd_json *id_a = stored_id(a), *id_b = stored_id(b);
-	const struct cd_json *version_a = cd_member_with_role(a->answer, CD_ROLE_VERSION);
-	const struct cd_json *version_b = cd_member_with_role(b->answer, CD_ROLE_VERSION);
-	bool creates = a->method == CD_POST;
-
-	if (says_replayed(a) || says_replayed(b))
-		return ONCE;
-	if (id_a && id_b && !cd_same_value(arena, id_a, id_b))
-		return TWICE;
-	if (version_a && version_b && !cd_same_value(arena, version_a, version_b))
-		return a->key.len && cd_span_equal(a->key, b->key) ? TWICE
-		    : creates                                      ? UNKNOWN
-		                                                   : ONCE;
-	/* 201 and then 200 is how servers say "that exists already". */
-	if ((id_a && id_b) || (a->status == 201 && b->status == 200) || a->method > CD_PATCH)
-		return ONCE;
-
-	bool known = a->answer ? b->answer != NULL : a->answer_hash.len && b->answer_hash.len;
-	bool same = a->answer ? cd_same_value(arena, a->answer, b->answer)
-	                      : cd_span_equal(a->answer_hash, b->answer_hash);
-	if (known && !same)
-		return creates || a->key.len ? TWICE : ONCE;
-	return !creates || (known && tells_outcome(a)) ? ONCE : UNKNOWN;
-}
-
 static void
 judge_key(struct cd_rule *rule, const struct cd_group *group)
 {
 	const struct cd_request *first = group->requests[0], *witness = NULL;
-	enum outcome worst = ONCE;
+	enum cd_times worst = CD_ONCE;
 
-	for (size_t i = 1; i < group->count && worst != TWICE; i++) {
+	for (size_t i = 1; i < group->count && worst != CD_TWICE; i++) {
 		const struct cd_request *again = group->requests[i];
-		enum outcome outcome = compare_answers(group->arena, first, again);
+		enum cd_times outcome = cd_compare_answers(group->arena, first, again);
 
 		/* Logs without bodies: any change in the answer to one key. */
 		if (!first->answer && !again->answer && first->answer_hash.len &&
 		    again->answer_hash.len && first->method != CD_DELETE &&
 		    !cd_json_get(first->record, "resBytes") &&
 		    !cd_span_equal(first->answer_hash, again->answer_hash))
-			outcome = TWICE;
+			outcome = CD_TWICE;
 		if (outcome > worst) {
 			worst = outcome;
 			witness = again;
 		}
 	}
-	if (worst == TWICE)
+	if (worst == CD_TWICE)
 		cd_report_requests(rule, CD_SHOWN(first, witness), NULL,
 		    "key %.*s: %zu 2xx answers with different bodies; the server applied %.*s %.*s more than once",
 		    CD_SPAN(first->key), group->count, CD_SPAN(first->verb),
 		    CD_SPAN(cd_route(first)));
-	else if (worst == UNKNOWN)
+	else if (worst == CD_UNKNOWN)
 		cd_report_requests(rule, CD_SHOWN(first, witness), settle,
 		    "key %.*s: %zu 2xx answers to %.*s %.*s that do not show whether it was applied once",
 		    CD_SPAN(first->key), group->count, CD_SPAN(first->verb),
@@ -180,7 +98,7 @@ resends(const struct cd_request *again, const struct cd_request *first)
 {
 	if (first->copy || again->copy)
 		return !first->key.len && first->faulted && again->faulted;
-	if (first->cut)
+	if (first->cut || is_in_doubt(first))
 		return again->start - first->end <= LONGEST_RETRY_MS;
 	return was_held_up(first) && again->start < first->end && !cd_precedes(first, again);
 }
@@ -193,21 +111,25 @@ judge_content(struct cd_rule *rule, const struct cd_group *group)
 	for (size_t i = 0; i < group->count; i++) {
 		const struct cd_request *again = group->requests[i];
 
+		if (is_in_doubt(again) && !(first && resends(again, first)))
+			first = key_comes_again(group, i) ? NULL : again;
 		if (!cd_applied(again))
 			continue;
 
 		bool resent = first && resends(again, first) &&
 		    !(first->key.len && cd_span_equal(first->key, again->key));
-		enum outcome outcome = resent ? compare_answers(group->arena, first, again) : ONCE;
-		if (outcome != ONCE)
+		enum cd_times outcome = !resent ? CD_ONCE
+		    : is_in_doubt(first)        ? CD_UNKNOWN
+		                                : cd_compare_answers(group->arena, first, again);
+		if (outcome != CD_ONCE)
 			cd_report_requests(rule, CD_SHOWN(first, again),
-			    outcome == TWICE ? NULL : settle,
+			    outcome == CD_TWICE ? NULL : settle,
 			    "%.*s %.*s %.*s was sent again %s before its outcome was known, and %s",
 			    CD_SPAN(first->device), CD_SPAN(first->verb), CD_SPAN(cd_route(first)),
 			    again->key.len ? "under a new key" : "without an idempotency key",
-			    outcome == TWICE
+			    outcome == CD_TWICE
 			        ? "the server applied it twice"
-			        : "the two 2xx answers do not show whether it was applied once");
+			        : "the answers do not show whether it was applied once");
 		first = key_comes_again(group, i) ? NULL : again;
 	}
 }
@@ -251,7 +173,7 @@ judge_creations(struct cd_rule *rule, const struct cd_group *group)
 		    first->key.len && cd_span_equal(first->key, again->key); /* dupSuccess's */
 
 		if (!first->body_hash.len || one_key ||
-		    compare_answers(group->arena, first, again) != TWICE)
+		    cd_compare_answers(group->arena, first, again) != CD_TWICE)
 			continue;
 		cd_report_requests(rule, CD_SHOWN(first, again), NULL,
 		    "%.*s %.*s %.*s was stored twice with the same content", CD_SPAN(first->device),

@@ -3,6 +3,8 @@
 
 #include "judge/traffic.h"
 
+enum { SHOWN_LIMIT = 64 * 1024 }; /* of a JSON body, as in a log of cd-proxy */
+
 bool
 cd_is_har(const char *start)
 {
@@ -51,7 +53,9 @@ body_of(struct cd_arena *arena, const struct cd_json *content)
 	if (!text.at && cd_json_get_int(content, "size", 0) > 0)
 		return (struct body){ 0 };
 
-	const struct cd_json *json = text.at ? cd_json_parse(arena, text.at, text.len, NULL) : NULL;
+	const struct cd_json *json = text.at && text.len <= SHOWN_LIMIT
+	    ? cd_json_parse(arena, text.at, text.len, NULL)
+	    : NULL;
 	return (struct body){ cd_format(arena, "%016llx", (unsigned long long)cd_span_hash(text)),
 		json && json->kind >= CD_JSON_ARRAY ? json : NULL, text.len };
 }

@@ -80,13 +80,46 @@ explain_silence(struct cd_job *job, const struct cd_traffic *traffic)
 	};
 }
 
+/* Whether a unique rule has looked where the doubted write would be twice: at fields that it sent,
+ * or at the table that its path names. Ids that the server hands out differ in any case. */
+static bool
+is_settled(const struct cd_rules *rules, const struct cd_finding *doubt)
+{
+	struct cd_arena scratch = { 0 };
+	bool settled = false;
+
+	for (const struct cd_rule *rule = rules->items; rule < rules->items + rules->count;
+	     rule++) {
+		if (rule->kind != &cd_unique || !rule->judged)
+			continue;
+
+		int stem = (int)strlen(rule->table) - cd_ends_with(rule->table, "s");
+		bool named =
+		    strstr(doubt->message, cd_format(&scratch, "/%.*s", stem, rule->table));
+		bool sent = false, by_id = false;
+		for (size_t i = 0; i < rule->args.count; i++) {
+			const char *field = rule->args.items[i];
+
+			if (strstr(doubt->rows, cd_format(&scratch, "\"%s\":", field)))
+				sent = true;
+			else
+				by_id |= cd_role_of(cd_span_of(field)) == CD_ROLE_ID;
+		}
+		settled |= (sent || named) && !by_id;
+	}
+	cd_arena_free(&scratch);
+	return settled;
+}
+
 static void
-emit_rule(struct cd_job *job, struct cd_rule *rule, bool uniqueness_shown, struct tally *tally)
+emit_rule(
+    struct cd_job *job, const struct cd_rules *rules, struct cd_rule *rule, struct tally *tally)
 {
 	if (rule->finding_count)
 		qsort(rule->findings, rule->finding_count, sizeof *rule->findings, by_appearance);
 	for (size_t i = 0; i < rule->finding_count; i++)
-		if (!(rule->findings[i].hint && rule->kind == &cd_dup_success && uniqueness_shown))
+		if (!(rule->findings[i].hint && rule->kind == &cd_dup_success &&
+		        is_settled(rules, &rule->findings[i])))
 			emit_finding(job, rule, &rule->findings[i], tally);
 	tally->rules_applied += rule->judged > 0;
 	tally->wait = rule->wait > tally->wait ? rule->wait : tally->wait;
@@ -103,12 +136,10 @@ static void
 conclude(struct cd_job *job, const struct cd_rules *rules, const struct cd_traffic *traffic)
 {
 	struct tally tally = { 0 };
-	bool uniqueness_shown = false, silent = false;
+	bool silent = false;
 
-	for (size_t i = 0; i < rules->count; i++) {
-		uniqueness_shown |= rules->items[i].kind == &cd_unique && rules->items[i].judged;
+	for (size_t i = 0; i < rules->count; i++)
 		silent |= !rules->items[i].kind->judge_table && !traffic->requests;
-	}
 	if (silent) {
 		struct cd_finding silence = explain_silence(job, traffic);
 
@@ -124,14 +155,15 @@ conclude(struct cd_job *job, const struct cd_rules *rules, const struct cd_traff
 	}
 	for (size_t i = 0; i < rules->count; i++)
 		if (!silent || rules->items[i].kind->judge_table)
-			emit_rule(job, &rules->items[i], uniqueness_shown, &tally);
+			emit_rule(job, rules, &rules->items[i], &tally);
 	if (!tally.rules_applied && !tally.doubts)
 		emit_finding(job, NULL,
 		    &(struct cd_finding){ .message = rules->count
-		            ? "no write in the log got an answer to judge"
+		            ? "the server accepted no write in the log"
 		            : "the rules file has no rules",
-		        .hint = rules->count ? "make the app write to the server"
-		                             : "man crewdeck-rules" },
+		        .hint = rules->count
+		            ? "make the app write to the server, and see that it is let in"
+		            : "man crewdeck-rules" },
 		    &tally);
 
 	enum cd_verdict verdict = tally.violations ? CD_VERDICT_FAIL

@@ -1,8 +1,8 @@
 /* staleRead: a write that the server acknowledged and that a later read does not show. */
-#include "judge/rule.h"
+#include "judge/traffic.h"
 
 enum { BY_ITEM = 'i', BY_LIST = 'l' };
-enum { LOOK_BACK = 64, LISTS_CHECKED = 8 };
+enum { LOOK_BACK = 64, LISTS_CHECKED = 8, SMALLEST_PAGE = 10 };
 
 /* 202 promises nothing yet. */
 static bool
@@ -14,7 +14,7 @@ is_acknowledged(const struct cd_request *request)
 static bool
 is_whole_read(const struct cd_request *request)
 {
-	return request->method == CD_GET && !request->partial &&
+	return request->method == CD_GET && !request->partial && !cd_reads_history(request) &&
 	    (request->status == 200 || request->status == 404);
 }
 
@@ -22,9 +22,7 @@ is_whole_read(const struct cd_request *request)
 static const struct cd_json *
 created_id(const struct cd_request *request)
 {
-	return request->method == CD_POST && is_acknowledged(request)
-	    ? cd_member_with_role(request->answer, CD_ROLE_ID)
-	    : NULL;
+	return request->method == CD_POST && is_acknowledged(request) ? cd_new_id(request) : NULL;
 }
 
 static struct cd_span
@@ -45,7 +43,7 @@ file(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request
 	if (request->method < CD_POST ? !is_whole_read(request) : request->unsent)
 		return false;
 
-	struct cd_span resource = cd_resource(arena, request), parent = resource;
+	struct cd_span resource = cd_resource(arena, request);
 	if (request->method == CD_GET) {
 		bool lists = cd_json_is(cd_unwrap(request->answer), CD_JSON_ARRAY);
 
@@ -58,10 +56,12 @@ file(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request
 		CD_FILE_UNDER(filing, BY_LIST, CD_FILED_PLAIN, resource);
 		CD_FILE_UNDER(filing, BY_ITEM, CD_FILED_PLAIN, item_path(arena, resource, id));
 	} else if (request->method != CD_POST) {
-		while (parent.len && parent.at[--parent.len] != '/')
-			continue;
-		CD_FILE_UNDER(filing, BY_LIST, CD_FILED_PLAIN, parent);
+		CD_FILE_UNDER(filing, BY_LIST, CD_FILED_PLAIN, cd_parent(resource));
 		CD_FILE_UNDER(filing, BY_ITEM, CD_FILED_PLAIN, resource);
+	} else if (request->status != 201 && cd_changes_data(arena, request)) {
+		/* An action, as in POST /tasks/7/reopen, may change its record in any way. */
+		CD_FILE_UNDER(filing, BY_ITEM, CD_FILED_PLAIN, resource);
+		CD_FILE_UNDER(filing, BY_ITEM, CD_FILED_PLAIN, cd_parent(resource));
 	}
 	return false;
 }
@@ -90,7 +90,8 @@ find_write(const struct cd_rule *rule, const struct cd_group *group, size_t inde
 	    group->requests[end]->start <= read->end + 1)
 		end++;
 	for (size_t i = index; !write && i-- > oldest;)
-		if (is_acknowledged(group->requests[i]) && is_due(rule, group->requests[i], read))
+		if (is_acknowledged(group->requests[i]) && is_due(rule, group->requests[i], read) &&
+		    cd_same_record(group->arena, read, group->requests[i]))
 			write = group->requests[i];
 	*alone = end < index + LOOK_BACK;
 
@@ -116,12 +117,12 @@ find_write(const struct cd_rule *rule, const struct cd_group *group, size_t inde
 static const struct cd_json *
 stale_field(const struct cd_group *group, size_t index, const struct cd_request *write)
 {
-	const struct cd_json *shown = cd_unwrap(group->requests[index]->answer);
+	const struct cd_json *shown = cd_record_in(group->requests[index]->answer);
 
-	CD_JSON_EACH (field, cd_unwrap(write->body)) {
+	CD_JSON_EACH (field, cd_record_in(write->body)) {
 		const struct cd_json *now = field->key ? cd_counterpart(shown, field) : NULL;
 		const struct cd_json *echo =
-		    now ? cd_counterpart(cd_unwrap(write->answer), field) : NULL;
+		    now ? cd_counterpart(cd_record_in(write->answer), field) : NULL;
 
 		if (!now || cd_member_role(field) != CD_ROLE_DATA ||
 		    cd_same_value(group->arena, field, now) ||
@@ -135,7 +136,7 @@ stale_field(const struct cd_group *group, size_t index, const struct cd_request 
 
 			if (cd_applied(earlier) && cd_precedes(earlier, write) &&
 			    cd_same_value(
-			        group->arena, now, cd_counterpart(cd_unwrap(state), field)))
+			        group->arena, now, cd_counterpart(cd_record_in(state), field)))
 				return field;
 		}
 	}
@@ -157,6 +158,17 @@ can_read(const struct cd_group *group, size_t index, const struct cd_request *wr
 	    (write->method == CD_PUT || write->status == 201);
 }
 
+/* A bulk delete, or that of a parent, takes records with it. That of a sibling does not. */
+static bool
+may_be_removed(const struct cd_group *group, struct cd_span collection,
+    const struct cd_request *write, const struct cd_request *read)
+{
+	struct cd_moments *removals = &group->traffic->removals;
+
+	return cd_moments_between(removals, CD_ANY_REMOVAL, write->start, read->end) >
+	    cd_moments_between(removals, cd_kind_of_deletion(collection), write->start, read->end);
+}
+
 static const char *
 find_staleness(struct cd_rule *rule, const struct cd_group *group, size_t index,
     const struct cd_request **write)
@@ -166,11 +178,16 @@ find_staleness(struct cd_rule *rule, const struct cd_group *group, size_t index,
 	bool alone;
 
 	*write = find_write(rule, group, index, &alone);
-	if (!*write || (*write)->method == CD_DELETE || (read->status == 200 && !read->answer))
+	if (!*write || (*write)->method == CD_DELETE ||
+	    ((*write)->method == CD_POST && !created_id(*write)) ||
+	    (read->status == 200 && !read->answer))
 		return NULL;
 	rule->judged++;
 	if (read->status == 404)
-		return can_read(group, index, *write) ? "answers 404" : NULL;
+		return can_read(group, index, *write) &&
+		        !may_be_removed(group, cd_parent(cd_route(read)), *write, read)
+		    ? "answers 404"
+		    : NULL;
 	if (cd_json_int(cd_member_with_role((*write)->answer, CD_ROLE_VERSION), &written) &&
 	    cd_json_int(cd_member_with_role(read->answer, CD_ROLE_VERSION), &shown) &&
 	    shown < written &&
@@ -234,6 +251,25 @@ lists_neighbour(const struct cd_group *group, size_t index, int step, const stru
 	return false;
 }
 
+/* Whether an item would stand between its neighbours: the list is no full page, or is by id. */
+static bool
+has_no_gaps(const struct cd_request *read, const struct cd_json *id)
+{
+	const struct cd_json *items = cd_unwrap(read->answer);
+	int64_t previous = 0, number;
+	size_t rises = 0;
+
+	if (items->count < SMALLEST_PAGE)
+		return true;
+	CD_JSON_EACH (item, items) {
+		if (!cd_json_int(cd_counterpart(item, id), &number))
+			return false;
+		rises += item != items->child && number > previous;
+		previous = number;
+	}
+	return !rises || rises == items->count - 1;
+}
+
 /* A list may be one page, or filtered. So an item counts as missing only if a later list has it,
  * or if this one has the items that were made before and after it. */
 static void
@@ -256,12 +292,18 @@ judge_creation(struct cd_rule *rule, const struct cd_group *group, size_t index)
 		rule->judged++;
 
 		bool shown = lists(group->arena, later, create);
-		if (shown && !lacking)
+		if ((shown && !lacking) || may_be_removed(group, cd_route(create), create, later))
+			return;
+		/* A deletion makes room on a full page. */
+		if (shown && cd_unwrap(later->answer)->count <= cd_unwrap(lacking->answer)->count &&
+		    cd_moments_between(
+		        &group->traffic->removals, CD_ANY_REMOVAL, lacking->start, later->end))
 			return;
 		if (!lacking)
 			lacking = later;
 		if (shown ||
-		    (lists_neighbour(group, index, -1, later) &&
+		    (has_no_gaps(later, created_id(create)) &&
+		        lists_neighbour(group, index, -1, later) &&
 		        lists_neighbour(group, index, 1, later))) {
 			report(rule, create, shown ? lacking : later, "does not list it");
 			return;
@@ -287,6 +329,7 @@ const struct cd_rule_kind cd_stale_read = {
 	.usage = "staleRead() or staleRead(SECONDS)",
 	.max_args = 1,
 	.timed = true,
+	.needs_moments = true,
 	.needs = "no acknowledged write was followed by a read of it with a JSON answer",
 	.file = file,
 	.judge_group = judge_group,

@@ -1,6 +1,5 @@
 #include "judge/request.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #define NAMED(member, name) \
@@ -89,6 +88,44 @@ read_member(struct cd_arena *arena, const struct cd_json *member, struct cd_requ
 		request->foreign = member->kind != CD_JSON_NULL;
 }
 
+static bool
+is_empty(const struct cd_json *value)
+{
+	if (value->kind >= CD_JSON_ARRAY)
+		return !value->count;
+	return cd_json_equals(value, "") || strchr("nf0", *value->raw); /* null, false or 0 */
+}
+
+/* GraphQL, JSON-RPC and their like refuse a request in the body of a 200. */
+static bool
+declines(const struct cd_json *answer)
+{
+	bool complains = false;
+
+	CD_JSON_EACH (member, answer) {
+		if (NAMED(member, "ok") || NAMED(member, "success"))
+			complains |= *member->raw == 'f';
+		else if (NAMED(member, "error") || NAMED(member, "errors"))
+			complains |= !is_empty(member);
+	}
+	if (!complains)
+		return false;
+	CD_JSON_EACH (result, cd_json_get(answer, "data"))
+		if (result->kind != CD_JSON_NULL)
+			return false;
+	/* A record may have an error of its own. */
+	return cd_json_get(answer, "jsonrpc") || !cd_json_get(answer, "id");
+}
+
+static struct cd_span
+key_in_body(struct cd_arena *arena, const struct cd_json *body)
+{
+	CD_JSON_EACH (member, body)
+		if (NAMED(member, "idempotencyKey") || NAMED(member, "idempotency_key"))
+			return cd_span_of_json(arena, member);
+	return (struct cd_span){ 0 };
+}
+
 bool
 cd_request_read(struct cd_arena *arena, const struct cd_json *record, struct cd_request *request,
     const char **lacks)
@@ -114,6 +151,9 @@ cd_request_read(struct cd_arena *arena, const struct cd_json *record, struct cd_
 	request->end = request->start + (ms > 0 && ms < INT32_MAX ? ms : 0);
 	request->status = status > 0 && status < 1000 ? (int)status : 0;
 	request->method = method_of(request->verb);
+	request->declined = request->method >= CD_POST && declines(request->answer);
+	if (!request->key.len)
+		request->key = key_in_body(arena, request->body);
 	if (later.content_hash)
 		request->body_hash = cd_span_of_json(arena, later.content_hash);
 	if (later.answer_content_hash)
@@ -130,45 +170,10 @@ cd_route(const struct cd_request *request)
 		query ? (size_t)(query - request->path.at) : request->path.len };
 }
 
-/* Whether the last segment of the path names an operation that is safe to repeat. */
-static bool
-is_lookup(struct cd_span route)
-{
-	static const char *const lookups[] = { "login", "logout", "signin", "signout", "auth",
-		"authenticate", "token", "tokens", "refresh", "session", "sessions", "search",
-		"query", "lookup", "ping", "heartbeat", NULL };
-	char word[16], *start = word + sizeof word - 1;
-
-	*start = '\0';
-	route.len -= route.len && route.at[route.len - 1] == '/';
-	while (route.len && start > word && !strchr("/:", route.at[route.len - 1])) {
-		unsigned char byte = (unsigned char)route.at[--route.len];
-
-		if (byte != '_' && byte != '-')
-			*--start = (char)tolower(byte);
-	}
-	return cd_index_of(lookups, start) >= 0;
-}
-
-bool
-cd_changes_data(struct cd_arena *arena, const struct cd_request *request)
-{
-	if (request->method != CD_POST || request->key.len)
-		return request->method >= CD_POST;
-
-	const char *query = cd_json_get_string(arena, request->body, "query");
-	if (query) {
-		query += strspn(query, " \t\r\n");
-		if (*query == '{' || (cd_after(query, "query") && strchr(query, '{')))
-			return false;
-	}
-	return !is_lookup(cd_route(request));
-}
-
 bool
 cd_applied(const struct cd_request *request)
 {
-	return request->status / 100 == 2;
+	return request->status / 100 == 2 && !request->declined;
 }
 
 bool
@@ -205,99 +210,4 @@ cd_request_compare(const struct cd_request *a, const struct cd_request *b)
 		return cd_left_unanswered(a) ? -1 : 1;
 	return cd_span_compare((struct cd_span){ a->record->raw, a->record->raw_len },
 	    (struct cd_span){ b->record->raw, b->record->raw_len });
-}
-
-struct cd_span
-cd_resource(struct cd_arena *arena, const struct cd_request *request)
-{
-	struct cd_span route = cd_route(request);
-	struct cd_buf out = { .arena = arena };
-	const char *end = request->path.at + request->path.len;
-	char separator = '?';
-
-	if (route.len == request->path.len && !request->origin.len)
-		return route;
-	cd_buf_printf(&out, "%.*s%.*s", CD_SPAN(request->origin), CD_SPAN(route));
-	for (const char *at = route.at + route.len; at < end;) {
-		struct cd_span pair = { ++at, 0 }, name = pair;
-
-		for (; at < end && *at != '&'; at++, pair.len++)
-			name.len += name.len == pair.len && *at != '=';
-		if (!(cd_role_of(name) & (CD_ROLE_DATA | CD_ROLE_ID)) ||
-		    cd_span_contains(pair, cd_span_of("=masked")) || cd_span_is(name, "token") ||
-		    cd_span_is(name, "access_token"))
-			continue;
-		cd_buf_printf(&out, "%c%.*s", separator, CD_SPAN(pair));
-		separator = '&';
-	}
-	return (struct cd_span){ out.data, out.len };
-}
-
-uint64_t
-cd_content(struct cd_arena *arena, const struct cd_request *request)
-{
-	if (request->body)
-		return cd_fingerprint(
-		    arena, request->body, CD_ROLE_VOLATILE | CD_ROLE_VERSION | CD_ROLE_KEY);
-
-	/* Without a hash that leaves the boundary out, only its size is the same in each try. */
-	struct cd_span type = cd_span_of_json(arena, cd_json_get(request->headers, "content-type"));
-	if (type.len > 10 && !strncasecmp(type.at, "multipart/", 10) &&
-	    !cd_json_get(request->record, "contentHash"))
-		return (uint64_t)cd_json_get_int(request->record, "bytes", 0);
-	return cd_span_hash(request->body_hash);
-}
-
-bool
-cd_same_write(struct cd_arena *arena, const struct cd_request *a, const struct cd_request *b)
-{
-	if (!cd_span_equal(a->device, b->device) || a->method != b->method)
-		return false;
-	if (a->key.len && b->key.len)
-		return cd_span_equal(a->key, b->key);
-	return cd_content(arena, a) == cd_content(arena, b);
-}
-
-bool
-cd_writes_clash(struct cd_arena *arena, const struct cd_request *a, const struct cd_request *b)
-{
-	if (a->method == CD_DELETE || b->method == CD_DELETE)
-		return a->method != b->method;
-	if (cd_span_equal(a->device, b->device) && cd_content(arena, a) == cd_content(arena, b))
-		return false;
-	if (a->method != CD_PATCH || b->method != CD_PATCH || !a->body || !b->body)
-		return true;
-
-	/* A server may merge patches that set different fields. */
-	CD_JSON_EACH (field, cd_unwrap(a->body)) {
-		if (!field->key) { /* an operation of a JSON Patch */
-			CD_JSON_EACH (other, b->body)
-				if (cd_same_value(arena, cd_json_get(field, "path"),
-				        cd_json_get(other, "path")) &&
-				    !cd_json_equals(cd_json_get(field, "op"), "test"))
-					return true;
-			continue;
-		}
-
-		const struct cd_json *other = cd_counterpart(cd_unwrap(b->body), field);
-		if (other && cd_member_role(field) == CD_ROLE_DATA &&
-		    !cd_same_value(arena, field, other))
-			return true;
-	}
-	return false;
-}
-
-bool
-cd_answer_version(struct cd_arena *arena, const struct cd_request *request, int64_t *version)
-{
-	const struct cd_json *field = cd_member_with_role(request->answer, CD_ROLE_VERSION);
-
-	if (cd_json_int(field, version))
-		return true;
-
-	/* A long run of digits may be a hash, which says nothing of order. */
-	const char *etag = cd_json_get_string(arena, request->answer_headers, "etag");
-	struct cd_list parts = cd_split(arena, etag ? etag : "", "W/\"");
-	return parts.count == 1 && strlen(parts.items[0]) < 7 &&
-	    cd_parse_int(parts.items[0], version);
 }

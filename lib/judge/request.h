@@ -18,12 +18,13 @@ struct cd_request {
 	size_t log;                     /* which log's counter those are from */
 	int status;                     /* the server's, or 0 */
 	enum cd_method method;
-	bool cut;     /* the client did not get the server's answer */
-	bool unsent;  /* the server never got the request */
-	bool copy;    /* made by the proxy, not by a client */
-	bool faulted; /* a fault acted on it */
-	bool partial; /* its answer is not shown whole */
-	bool foreign; /* not the target's traffic */
+	bool cut;      /* the client did not get the server's answer */
+	bool unsent;   /* the server never got the request */
+	bool declined; /* a write whose answer says, whatever its status, that it was not made */
+	bool copy;     /* made by the proxy, not by a client */
+	bool faulted;  /* a fault acted on it */
+	bool partial;  /* its answer is not shown whole */
+	bool foreign;  /* not the target's traffic */
 };
 
 /* False, with the name of the missing field in *lacks, if the record is no request. */
@@ -33,7 +34,7 @@ bool cd_request_read(struct cd_arena *arena, const struct cd_json *record,
 /* Whether it is meant to change data. Logins, searches and GraphQL queries are not, unless they
  * carry an idempotency key. */
 bool cd_changes_data(struct cd_arena *arena, const struct cd_request *request);
-/* The server answered 2xx, whether or not the client heard it. */
+/* The server answered 2xx and did not decline, whether or not the client heard it. */
 bool cd_applied(const struct cd_request *request);
 /* The client was left without an answer, or with one that asks it to try again. */
 bool cd_left_unanswered(const struct cd_request *request);
@@ -46,6 +47,16 @@ int cd_request_compare(const struct cd_request *a, const struct cd_request *b);
 struct cd_span cd_route(const struct cd_request *request);
 /* What it addresses: origin, path, and the query less clocks, versions and credentials. */
 struct cd_span cd_resource(struct cd_arena *arena, const struct cd_request *request);
+/* The route without its last segment. */
+struct cd_span cd_parent(struct cd_span route);
+/* Whether a GET asks for a past state, by its version or time. */
+bool cd_reads_history(const struct cd_request *request);
+/* Whether it deletes something: a DELETE, or a POST to a path that says so. */
+bool cd_removes(const struct cd_request *request);
+/* The id in its answer, unless that only repeats a segment of the path. */
+const struct cd_json *cd_new_id(const struct cd_request *request);
+/* Whether two requests to one resource are about one record, unlike two users' /me. */
+bool cd_same_record(struct cd_arena *arena, const struct cd_request *a, const struct cd_request *b);
 /* A hash of the body that stays the same when a client packs the same write anew. */
 uint64_t cd_content(struct cd_arena *arena, const struct cd_request *request);
 /* Whether they are two tries of one write: by key if both have one, else by device and content. */

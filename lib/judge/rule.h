@@ -57,7 +57,8 @@ struct cd_rule {
 struct cd_rule_kind {
 	const char *name, *usage;
 	size_t min_args, max_args;
-	bool timed;        /* its argument is a number of seconds */
+	bool timed; /* its argument is a number of seconds */
+	bool needs_moments;
 	const char *needs; /* what the log must hold for it to judge anything */
 	/* A rule on logs. `file` says whether the request counts as judged. */
 	bool (*file)(const struct cd_rule *rule, struct cd_arena *arena,
@@ -81,6 +82,9 @@ bool cd_rules_load(
     struct cd_job *job, const struct cd_judge_inputs *inputs, struct cd_rules *rules);
 
 enum { CD_MAX_ROWS = 6 }; /* shown for one finding */
+
+/* Append a row with its credentials hidden, but for the fields in `shown`, which may be NULL. */
+void cd_put_evidence(struct cd_buf *out, const struct cd_json *row, const char *const *shown);
 
 /* Report a violation or, with a hint, a doubt. The requests that show it end at NULL. */
 #define CD_SHOWN(...) ((const struct cd_request *const[]){ __VA_ARGS__, NULL })

@@ -56,6 +56,11 @@ download(struct cd_job *job, const struct cd_sources *sources, const char *url, 
 	struct cd_buf headers = { .arena = job->arena };
 	struct cd_captured curl;
 
+	/* Not quoted, since it holds a password. */
+	if (memchr(url, '@', origin_length(url)))
+		return cd_fail(job, CD_E_USAGE,
+		    "cd-judge --source URL --header 'Authorization: ...'",
+		    "a URL cannot carry a user or password; send them in a header");
 	if (!*path || cd_equal(path, "/"))
 		url = shown = cd_fmt(job, "%.*s/export", (int)(path - url), url);
 	for (size_t i = 0; i < sources->headers.count && is_source_server(job->arena, sources, url);

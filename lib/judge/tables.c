@@ -103,11 +103,13 @@ static void
 report(struct cd_rule *rule, const struct keyed *rows, size_t count, const char *message)
 {
 	struct cd_buf shown = { .arena = rule->arena };
+	struct cd_list fields =
+	    rule->kind == &cd_count ? cd_split(rule->arena, rule->on, ", ") : rule->args;
 
 	cd_buf_putc(&shown, '[');
 	for (size_t i = 0; i < count && i < CD_MAX_ROWS; i++) {
 		cd_json_comma(&shown);
-		cd_json_compact(&shown, rows[i].row);
+		cd_put_evidence(&shown, rows[i].row, fields.items);
 	}
 	cd_buf_putc(&shown, ']');
 	*CD_PUSH(rule->arena, rule->findings, rule->finding_count) =
@@ -254,6 +256,10 @@ judge_count(struct cd_job *job, struct cd_rule *rule, struct cd_sources *sources
 	    !key_rows(job, rule, &expected, fields.items, &want) ||
 	    !key_rows(job, rule, &table, fields.items, &have))
 		return false;
+	if (table.count && expected.count && table.rows[0] == expected.rows[0])
+		return cd_fail(job, CD_E_INPUT, "cd-judge --source TABLE=FILE --source OTHER=FILE",
+		    "%s: %s would compare the rows of %s with themselves", rule->file, rule->text,
+		    rule->table);
 	rule->judged = want.count;
 	compare_counts(rule, &want, &have, table.count);
 	return true;

@@ -112,6 +112,23 @@ struct reading {
 };
 
 static void
+note_moments(struct cd_traffic *traffic, const struct cd_request *request)
+{
+	struct cd_span route = cd_route(request);
+
+	if (request->method == CD_GET && request->status == 200 && !request->cut &&
+	    (request->answer || request->partial))
+		cd_moments_add(traffic->arena, &traffic->reads,
+		    cd_kind_of_read(request->device, route), request->end);
+	if (request->unsent || request->status / 100 == 4 || !cd_removes(request))
+		return;
+	cd_moments_add(traffic->arena, &traffic->removals, CD_ANY_REMOVAL, request->end);
+	if (request->method == CD_DELETE && route.len == request->path.len)
+		cd_moments_add(traffic->arena, &traffic->removals,
+		    cd_kind_of_deletion(cd_parent(route)), request->end);
+}
+
+static void
 note_request(struct reading *reading, const struct cd_request *request, uint64_t place)
 {
 	struct cd_traffic *traffic = reading->traffic;
@@ -125,6 +142,8 @@ note_request(struct reading *reading, const struct cd_request *request, uint64_t
 
 	struct cd_sender *sender = cd_traffic_sender(traffic, request->device);
 	traffic->requests++;
+	if (traffic->keeps_moments)
+		note_moments(traffic, request);
 	if (request->method < CD_POST) {
 		if (cd_applied(request) && !request->cut)
 			raise_to(&sender->last_read, request->start);
@@ -242,6 +261,11 @@ convert_if_har(struct cd_job *job, struct cd_log_file *file, const char *host)
 	if (pread(file->fd, start, sizeof start - 1, 0) <= 0 || !cd_is_har(start))
 		return true;
 	converting.arena = &scratch;
+
+	if (lseek(file->fd, 0, SEEK_END) > (off_t)MAX_HAR_SIZE)
+		return cd_fail(job, CD_E_LIMIT, NULL, "%s: larger than the limit of %zu bytes",
+		    file->name, MAX_HAR_SIZE);
+	lseek(file->fd, 0, SEEK_SET);
 
 	bool ok = cd_read_to_end(job, file->fd, MAX_HAR_SIZE, &text);
 	cd_close(&file->fd);

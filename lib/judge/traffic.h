@@ -21,6 +21,23 @@ struct cd_log_file {
 	uint64_t base; /* the place of its first byte, counted over all logs */
 };
 
+/* When requests of some kind were answered, for a rule that must look beyond its group. */
+struct cd_moments {
+	struct cd_moment *items;
+	size_t count;
+	bool sorted;
+};
+
+void cd_moments_add(
+    struct cd_arena *arena, struct cd_moments *moments, uint64_t kind, int64_t time);
+/* How many of that kind lie between two times, both included. */
+size_t cd_moments_between(struct cd_moments *moments, uint64_t kind, int64_t from, int64_t to);
+
+enum { CD_ANY_REMOVAL };
+/* The kinds: a device's read of a route; the DELETE of one record of a collection. */
+uint64_t cd_kind_of_read(struct cd_span device, struct cd_span route);
+uint64_t cd_kind_of_deletion(struct cd_span collection);
+
 struct cd_traffic {
 	struct cd_arena *arena;
 	struct cd_log_file *files;
@@ -31,6 +48,8 @@ struct cd_traffic {
 	int64_t ended;  /* the time of the newest end record, or 0 */
 	int64_t newest; /* the time of the newest record */
 	size_t requests, foreign, undecoded;
+	bool keeps_moments; /* a rule needs them */
+	struct cd_moments removals, reads;
 	struct cd_list other_hosts; /* a few of those whose traffic was passed on or not decoded */
 };
 

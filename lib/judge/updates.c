@@ -1,39 +1,10 @@
 /* lostUpdate: a write that overwrote another which its sender had not seen. */
 #include <ctype.h>
 
-#include "judge/rule.h"
+#include "judge/traffic.h"
 
 enum { BY_VERSION = 'v', BY_READS = 'r' };
 enum { LOOK_BACK = 64 };
-
-/* ":name" is one segment, and "*" any text. */
-static bool
-path_matches(const char *pattern, struct cd_span path)
-{
-	const char *star = NULL;
-	size_t at = 0, star_at = 0;
-
-	while (at < path.len || *pattern) {
-		if (*pattern == '*') {
-			star = ++pattern;
-			star_at = at;
-		} else if (*pattern == ':' && pattern[-1] == '/' && at < path.len &&
-		    path.at[at] != '/') {
-			pattern += strcspn(pattern, "/");
-			while (at < path.len && path.at[at] != '/')
-				at++;
-		} else if (*pattern && at < path.len && *pattern == path.at[at]) {
-			pattern++;
-			at++;
-		} else if (star && star_at < path.len) {
-			pattern = star;
-			at = ++star_at;
-		} else {
-			return false;
-		}
-	}
-	return true;
-}
 
 /* The version that the write says it is based on, or NULL. */
 static const struct cd_json *
@@ -73,7 +44,8 @@ file(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request
     struct cd_filing *filing)
 {
 	if (!cd_applied(request) || request->method == CD_READ ||
-	    (rule->args.count && !path_matches(rule->args.items[0], cd_route(request))))
+	    (rule->args.count &&
+	        !cd_path_fits(rule->args.items[0], request->path.at, request->path.len)))
 		return false;
 
 	bool reads = request->method == CD_GET;
@@ -86,9 +58,11 @@ file(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request
 		const struct cd_json *id = request->method == CD_POST
 		    ? cd_member_with_role(request->body, CD_ROLE_ID)
 		    : NULL;
+		struct cd_span operation =
+		    cd_span_of_json(arena, id ? cd_json_get(request->body, "query") : NULL);
 
 		CD_FILE_UNDER(filing, BY_VERSION, versioned ? CD_FILED_NOTABLE : CD_FILED_PLAIN,
-		    resource, cd_span_of(id ? cd_canonical(arena, id) : ""));
+		    resource, cd_span_of(id ? cd_canonical(arena, id) : ""), operation);
 	}
 	if (rule->args.count > 1 || !(reads || edits))
 		return versioned;
@@ -194,18 +168,27 @@ static const struct cd_json *
 undone_field(struct cd_arena *arena, const struct cd_request *read, const struct cd_request *other,
     const struct cd_request *write)
 {
-	CD_JSON_EACH (field, cd_unwrap(other->body)) {
+	CD_JSON_EACH (field, cd_record_in(other->body)) {
 		if (!field->key || cd_member_role(field) != CD_ROLE_DATA ||
-		    cd_same_value(arena, field, cd_counterpart(cd_unwrap(read->answer), field)))
+		    cd_same_value(arena, field, cd_counterpart(cd_record_in(read->answer), field)))
 			continue;
 
-		const struct cd_json *now = cd_counterpart(cd_unwrap(write->body), field);
+		const struct cd_json *now = cd_counterpart(cd_record_in(write->body), field);
 		bool kept = cd_same_value(arena, field, now) ||
-		    cd_same_value(arena, field, cd_counterpart(cd_unwrap(write->answer), field));
+		    cd_same_value(arena, field, cd_counterpart(cd_record_in(write->answer), field));
 		if (!kept && (now || (write->method == CD_PUT && write->answer)))
 			return field;
 	}
 	return NULL;
+}
+
+/* Whether the sender of `write` had fetched the record's collection since `other` changed it. */
+static bool
+saw_in_list(
+    const struct cd_group *group, const struct cd_request *other, const struct cd_request *write)
+{
+	return cd_moments_between(&group->traffic->reads,
+	    cd_kind_of_read(write->device, cd_parent(cd_route(write))), other->end, write->start);
 }
 
 /* Read, change, write back, with no version: did another device write in between? */
@@ -227,7 +210,8 @@ judge_blind_write(struct cd_rule *rule, const struct cd_group *group, size_t ind
 	for (size_t i = index; read && read->answer && !read->partial && i-- > oldest;) {
 		const struct cd_request *other = group->requests[i];
 		bool unseen = other->method != CD_GET && cd_precedes(read, other) &&
-		    !cd_span_equal(other->device, write->device);
+		    !cd_span_equal(other->device, write->device) &&
+		    cd_same_record(group->arena, read, other) && !saw_in_list(group, other, write);
 		const struct cd_json *field =
 		    unseen ? undone_field(group->arena, read, other, write) : NULL;
 
@@ -261,6 +245,7 @@ const struct cd_rule_kind cd_lost_update = {
 	.name = "lostUpdate",
 	.usage = "lostUpdate(), lostUpdate(/PATH) or lostUpdate(/PATH, HEADER or /POINTER)",
 	.max_args = 2,
+	.needs_moments = true,
 	.needs = "no write that got a 2xx answer fits its path and carries its version",
 	.file = file,
 	.judge_group = judge_group,

@@ -79,7 +79,9 @@ static const struct {
 	    CD_LIST("", "at", "ts", "now", "timestamp", "created", "updated", "modified",
 	        "lastmodified", "servertime", "clienttime", "requesttime", "nonce", "requestid",
 	        "traceid", "spanid", "correlationid", "attempt", "attempts", "retry", "retrycount",
-	        "took", "elapsed", "replay", "replayed", "signature", "sig") },
+	        "took", "elapsed", "replay", "replayed", "signature", "sig", "accesstoken",
+	        "authtoken", "idtoken", "csrf", "csrftoken", "csrfmiddlewaretoken",
+	        "authenticitytoken") },
 	{ CD_ROLE_VERSION,
 	    CD_LIST("version", "baseversion", "expectedversion", "lockversion", "resourceversion",
 	        "rev", "revision", "baserev", "baserevision", "etag", "v") },
@@ -94,14 +96,18 @@ find_role(struct cd_span name)
 	char folded[24];
 	size_t len = 0;
 	struct cd_span tail = { name.at + (name.len > 3 ? name.len - 3 : 0), name.len > 3 ? 3 : 0 };
+	const char *const *planned = CD_LIST("dueat", "startat", "startsat", "endat", "endsat",
+	    "remindat", "scheduledat", "publishat", "deliverat");
 
-	/* createdAt, sent_at */
-	if (cd_span_is(tail, "_at") || (tail.len && tail.at[1] == 'A' && tail.at[2] == 't'))
-		return CD_ROLE_VOLATILE;
 	for (size_t i = 0; i < name.len && len < sizeof folded - 1; i++)
 		if (name.at[i] != '_' && name.at[i] != '-')
 			folded[len++] = (char)tolower((unsigned char)name.at[i]);
 	folded[len] = '\0';
+	/* createdAt and sent_at are clocks, but dueAt is what a user chose. */
+	if (cd_span_is(tail, "_at") || (tail.len && tail.at[1] == 'A' && tail.at[2] == 't'))
+		return cd_index_of(planned, folded) < 0 ? CD_ROLE_VOLATILE : CD_ROLE_DATA;
+	if (cd_ends_with(folded, "timestamp"))
+		return CD_ROLE_VOLATILE;
 	for (size_t i = 0; i < CD_COUNT(roles); i++)
 		if (cd_index_of(roles[i].names, folded) >= 0)
 			return roles[i].role;
@@ -248,22 +254,57 @@ cd_counterpart(const struct cd_json *object, const struct cd_json *member)
 	return NULL;
 }
 
+bool
+cd_key_among(const struct cd_json *member, const char *const *names)
+{
+	for (; member->key && *names; names++)
+		if (member->key_len && **names == *member->key && cd_json_key_is(member, *names))
+			return true;
+	return false;
+}
+
+/* The one container in a body that has nothing else to say, or NULL. */
+static const struct cd_json *
+wrapped(const struct cd_json *body)
+{
+	const struct cd_json *inner = NULL;
+	bool remarks = false;
+
+	CD_JSON_EACH (member, body) {
+		if (cd_key_among(member, CD_LIST("ok", "success", "meta")) ||
+		    cd_member_role(member) == CD_ROLE_VOLATILE)
+			continue;
+		if (cd_key_among(member,
+		        CD_LIST("status", "message", "msg", "code", "error", "errors", "extensions",
+		            "links", "included", "query", "operationName"))) {
+			remarks = true;
+			continue;
+		}
+		if (inner || !member->key || member->kind < CD_JSON_ARRAY)
+			return NULL;
+		inner = member;
+	}
+	/* A record may have a status of its own, so beside one only the usual names are wrappers.
+	 */
+	return inner && (!remarks || cd_key_among(inner, CD_LIST("data", "result", "variables")))
+	    ? inner
+	    : NULL;
+}
+
 const struct cd_json *
 cd_unwrap(const struct cd_json *body)
 {
-	const struct cd_json *inner = NULL;
+	for (const struct cd_json *inner; (inner = wrapped(body));)
+		body = inner;
+	return body;
+}
 
-	CD_JSON_EACH (member, body) {
-		bool envelope = cd_json_key_is(member, "ok") || cd_json_key_is(member, "success") ||
-		    cd_json_key_is(member, "meta") || cd_member_role(member) == CD_ROLE_VOLATILE;
-
-		if (envelope)
-			continue;
-		if (inner || !member->key || member->kind < CD_JSON_ARRAY)
-			return body;
-		inner = member;
-	}
-	return inner ? cd_unwrap(inner) : body;
+const struct cd_json *
+cd_record_in(const struct cd_json *body)
+{
+	for (const struct cd_json *inner; cd_json_is(inner = wrapped(body), CD_JSON_OBJECT);)
+		body = inner;
+	return body;
 }
 
 const struct cd_json *
@@ -274,44 +315,4 @@ cd_member_with_role(const struct cd_json *body, enum cd_role role)
 		    cd_member_role(member) == role)
 			return member;
 	return NULL;
-}
-
-static const struct cd_json *
-step_into(const struct cd_json *value, const char *name)
-{
-	int64_t index;
-
-	if (!cd_json_is(value, CD_JSON_ARRAY))
-		return cd_json_get(value, name);
-	if (cd_parse_int(name, &index))
-		CD_JSON_EACH (item, value)
-			if (!index--)
-				return item;
-	return NULL;
-}
-
-const struct cd_json *
-cd_field_at(struct cd_arena *arena, const struct cd_json *row, const char *path)
-{
-	bool pointer = *path == '/';
-	const struct cd_json *whole = pointer ? NULL : cd_json_get(row, path);
-
-	if (whole)
-		return whole;
-
-	char *name = cd_alloc(arena, strlen(path) + 1);
-	for (const char *at = path + pointer; row; at++) {
-		size_t len = 0;
-
-		for (; *at && *at != (pointer ? '/' : '.'); at++) {
-			bool escape = pointer && *at == '~' && (at[1] == '0' || at[1] == '1');
-
-			name[len++] = (char)(escape ? "~/"[*++at - '0'] : *at);
-		}
-		name[len] = '\0';
-		row = step_into(row, name);
-		if (!*at)
-			break;
-	}
-	return row;
 }

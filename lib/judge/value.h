@@ -3,6 +3,7 @@
 #define CD_JUDGE_VALUE_H
 
 #include "core/core.h"
+#include "core/select.h"
 
 /* Bytes with no NUL after them. Absent when `at` is NULL. */
 struct cd_span {
@@ -41,14 +42,14 @@ uint64_t cd_fingerprint(struct cd_arena *arena, const struct cd_json *value, uns
 /* Whether both are present and equal, apart from their volatile members. */
 bool cd_same_value(struct cd_arena *arena, const struct cd_json *a, const struct cd_json *b);
 
+bool cd_key_among(const struct cd_json *member, const char *const *names);
 /* The member of `object` that has the same name as `member`. */
 const struct cd_json *cd_counterpart(const struct cd_json *object, const struct cd_json *member);
 /* The object that a body is about: the body, or what it wraps as in {"data": {...}}. */
 const struct cd_json *cd_unwrap(const struct cd_json *body);
+/* The same, but {"tags": [...]} is a record with one field. */
+const struct cd_json *cd_record_in(const struct cd_json *body);
 /* That object's first string or number with the role. */
 const struct cd_json *cd_member_with_role(const struct cd_json *body, enum cd_role role);
-/* A field by its name, a path with dots ("user.id") or a JSON Pointer ("/user/id"). */
-const struct cd_json *cd_field_at(
-    struct cd_arena *arena, const struct cd_json *row, const char *path);
 
 #endif

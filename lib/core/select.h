@@ -1,0 +1,15 @@
+/* How users point at things: a field of a JSON value, and the paths of requests. */
+#ifndef CD_SELECT_H
+#define CD_SELECT_H
+
+#include "core/json.h"
+
+/* A field by its name, a path with dots ("user.id") or a JSON Pointer ("/user/id"), or NULL. */
+const struct cd_json *cd_field_at(
+    struct cd_arena *arena, const struct cd_json *row, const char *path);
+
+/* Whether a request's path fits a pattern, in which ":name" is one segment and "*" any text. The
+ * query counts only if the pattern has one. */
+bool cd_path_fits(const char *pattern, const char *path, size_t len);
+
+#endif

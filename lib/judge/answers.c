@@ -1,0 +1,193 @@
+#include "judge/answers.h"
+
+/* orderId, order_id */
+static bool
+refers(const struct cd_json *member)
+{
+	if (member->key_len <= 3 || cd_member_role(member) != CD_ROLE_DATA)
+		return false;
+
+	const char *end = member->key + member->key_len;
+	return !memcmp(end - 2, "Id", 2) || !memcmp(end - 3, "_id", 3);
+}
+
+/* What an answer names as the thing that was stored, or NULL. */
+static const struct cd_json *
+stored_id(const struct cd_request *request)
+{
+	const struct cd_json *id = cd_new_id(request);
+
+	if (!id)
+		id = cd_json_get(request->answer_headers, "location");
+	if (id)
+		return id;
+
+	/* orderId or order_id, unless it only repeats what the client sent. */
+	CD_JSON_EACH (member, cd_unwrap(request->answer)) {
+		if (refers(member) && !cd_counterpart(cd_unwrap(request->body), member))
+			return member;
+	}
+	return NULL;
+}
+
+/* Whether the answer holds anything that would have changed had the write been applied again. */
+static bool
+tells_outcome(const struct cd_request *request)
+{
+	const struct cd_json *body = cd_unwrap(request->answer);
+
+	if (cd_member_with_role(body, CD_ROLE_VERSION) ||
+	    cd_json_get(request->answer_headers, "etag"))
+		return true;
+	CD_JSON_EACH (member, body)
+		if (member->kind >= CD_JSON_NUMBER && member->kind != CD_JSON_STRING &&
+		    cd_member_role(member) == CD_ROLE_DATA && !cd_json_key_is(member, "code") &&
+		    !cd_json_key_is(member, "status") && member->key &&
+		    !cd_counterpart(cd_unwrap(request->body), member))
+			return true;
+	if (request->answer || request->status == 204 || !request->answer_hash.len)
+		return false;
+
+	/* Only a hash is known. A short body is a word such as OK; that hash is the empty one's. */
+	return cd_json_get_int(request->record, "resBytes", INT64_MAX) > 16 &&
+	    !cd_span_is(request->answer_hash, "e3b0c44298fc1c14");
+}
+
+static bool
+says_replayed(const struct cd_request *request)
+{
+	static const char *const headers[] = { "idempotent-replayed", "idempotency-replayed",
+		"x-idempotent-replayed", "x-idempotency-replayed" };
+
+	for (size_t i = 0; i < CD_COUNT(headers); i++)
+		if (cd_json_equals(cd_json_get(request->answer_headers, headers[i]), "true"))
+			return true;
+	CD_JSON_EACH (member, request->answer)
+		if (cd_json_true(member) &&
+		    (cd_json_key_is(member, "replayed") || cd_json_key_is(member, "duplicate")))
+			return true;
+	return false;
+}
+
+/* A time of day, or seconds or milliseconds since 1970 within a day of the request. */
+static bool
+is_clock(const struct cd_json *value, int64_t now)
+{
+	const double day = 24 * 3600;
+	double number, seconds = (double)now / 1000;
+
+	if (cd_json_number(value, &number))
+		return (number > seconds - day && number < seconds + day) ||
+		    (number / 1000 > seconds - day && number / 1000 < seconds + day);
+	for (const char *at = value->raw; value->kind == CD_JSON_STRING && value->raw_len < 40 &&
+	     at + sizeof "00:00:00" <= value->raw + value->raw_len;
+	     at++)
+		if (at[2] == ':' && at[5] == ':' && strspn(at, "0123456789:") >= strlen("00:00:00"))
+			return true;
+	return false;
+}
+
+enum difference { NONE, IN_WORDS, IN_FACTS, IN_IDS };
+
+static enum difference
+leaf_difference(
+    struct cd_arena *arena, const struct cd_json *a, const struct cd_json *b, int64_t now)
+{
+	if (cd_same_value(arena, a, b))
+		return NONE;
+	if (a->kind == b->kind && (refers(a) || cd_member_role(a) == CD_ROLE_ID))
+		return IN_IDS;
+	if (is_clock(a, now) && is_clock(b, now))
+		return NONE;
+
+	bool words = a->kind != b->kind || a->kind == CD_JSON_BOOL ||
+	    cd_span_contains((struct cd_span){ a->raw, a->raw_len }, cd_span_of("masked:")) ||
+	    cd_key_among(a,
+	        CD_LIST("status", "state", "message", "msg", "detail", "code", "duration",
+	            "latency", "ttl", "expires_in", "expiresIn")) ||
+	    (a->kind == CD_JSON_STRING && cd_json_key_is(a, "result"));
+	return words ? IN_WORDS : IN_FACTS;
+}
+
+/* The weightiest way in which two answers differ. */
+static enum difference
+difference(struct cd_arena *arena, const struct cd_json *a, const struct cd_json *b, int64_t now)
+{
+	if (a->kind < CD_JSON_ARRAY || a->kind != b->kind)
+		return leaf_difference(arena, a, b, now);
+
+	enum difference most = a->kind == CD_JSON_ARRAY && a->count != b->count ? IN_FACTS : NONE;
+	const struct cd_json *beside = b->child;
+	CD_JSON_EACH (item, a) {
+		const struct cd_json *other = item->key ? cd_counterpart(b, item) : beside;
+		bool ignored = cd_member_role(item) == CD_ROLE_VOLATILE ||
+		    cd_key_among(item, CD_LIST("meta", "extensions"));
+		enum difference one = ignored ? NONE
+		    : other                   ? difference(arena, item, other, now)
+		                              : IN_WORDS;
+
+		most = one > most ? one : most;
+		beside = beside ? beside->next : NULL;
+	}
+	return most;
+}
+
+/* Whether applying it again adds to the data: a POST, or a JSON Patch that appends. */
+static bool
+accumulates(const struct cd_request *request)
+{
+	return request->method == CD_POST ||
+	    (request->method == CD_PATCH && cd_json_is(request->body, CD_JSON_ARRAY) &&
+	        cd_span_contains((struct cd_span){ request->body->raw, request->body->raw_len },
+	            cd_span_of("/-\"")));
+}
+
+/* For answers that name nothing as stored. */
+static enum cd_times
+compare_bodies(struct cd_arena *arena, const struct cd_request *a, const struct cd_request *b)
+{
+	bool creates = accumulates(a);
+	enum difference found;
+
+	if (a->answer && b->answer)
+		found = difference(arena, a->answer, b->answer, a->start);
+	else if (a->answer_hash.len && b->answer_hash.len)
+		/* Hashes do not show whether it is only a clock that differs. */
+		found = cd_span_equal(a->answer_hash, b->answer_hash) ? NONE : IN_WORDS;
+	else
+		found = IN_WORDS;
+	if (found >= IN_FACTS)
+		return creates || a->key.len ? CD_TWICE : CD_ONCE;
+	return !creates || (found == NONE && tells_outcome(a)) ? CD_ONCE : CD_UNKNOWN;
+}
+
+enum cd_times
+cd_compare_answers(struct cd_arena *arena, const struct cd_request *a, const struct cd_request *b)
+{
+	const struct cd_json *id_a = stored_id(a), *id_b = stored_id(b);
+	const struct cd_json *version_a = cd_member_with_role(a->answer, CD_ROLE_VERSION);
+	const struct cd_json *version_b = cd_member_with_role(b->answer, CD_ROLE_VERSION);
+	bool creates = accumulates(a);
+
+	if (says_replayed(a) || says_replayed(b))
+		return CD_ONCE;
+	if (id_a && id_b && id_a->key_len == id_b->key_len && !cd_same_value(arena, id_a, id_b))
+		return CD_TWICE;
+	if (version_a && version_b && !cd_same_value(arena, version_a, version_b))
+		return a->key.len && cd_span_equal(a->key, b->key) ? CD_TWICE
+		    : creates                                      ? CD_UNKNOWN
+		                                                   : CD_ONCE;
+	/* 201 and then 200 is how servers say "that exists already". */
+	if ((a->status == 201 && b->status == 200) || a->method > CD_PATCH)
+		return CD_ONCE;
+	if (!id_a || !id_b)
+		return compare_bodies(arena, a, b);
+
+	/* The id may be a cart's, which the write has added to twice. */
+	enum difference found = creates && a->answer && b->answer
+	    ? difference(arena, a->answer, b->answer, a->start)
+	    : NONE;
+	if (found == IN_IDS && refers(id_a))
+		return CD_TWICE;
+	return found >= IN_FACTS ? CD_UNKNOWN : CD_ONCE;
+}

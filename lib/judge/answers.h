@@ -1,0 +1,13 @@
+/* What two answers to one write say about how often it was applied. */
+#ifndef CD_JUDGE_ANSWERS_H
+#define CD_JUDGE_ANSWERS_H
+
+#include "judge/request.h"
+
+enum cd_times { CD_ONCE, CD_UNKNOWN, CD_TWICE };
+
+/* `a` is the earlier try, and both got 2xx. */
+enum cd_times cd_compare_answers(
+    struct cd_arena *arena, const struct cd_request *a, const struct cd_request *b);
+
+#endif

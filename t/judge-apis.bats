@@ -1,0 +1,192 @@
+#!/usr/bin/env bats
+# cd-judge's default rules on what ordinary APIs do.
+
+load lib/common
+load lib/judge
+
+# resent PATH FIRST-ANSWER SECOND-ANSWER [MEMBERS]: a POST whose answer was cut, and its retry.
+resent() {
+	req 1 A POST "$1" 200 "\"cut\":true,\"resJson\":$2${4:+,$4}"
+	req 2 A POST "$1" 200 "\"resJson\":$3${4:+,$4}"
+}
+
+# rivals METHOD FIRST-BODY SECOND-BODY: two devices' edits of one version.
+rivals() {
+	req 1 A "$1" /d/1 200 "\"headers\":{\"if-match\":\"1\"},\"json\":$2"
+	req 2 B "$1" /d/1 200 "\"headers\":{\"if-match\":\"1\"},\"json\":$3"
+}
+
+@test "a log in which every write was refused is not ok" {
+	req 1 A POST /o 401
+	req 2 A PUT /o/1 404
+	req 3 A POST /graphql 200 '"resJson":{"errors":[{"message":"no"}],"data":{"add":null}}'
+	req 4 A POST /rpc 200 '"resJson":{"jsonrpc":"2.0","id":1,"error":{"code":1}}'
+	req 5 A POST /o 200 '"resJson":{"success":false}'
+	by 3
+	same "$(field verdict .reason)" 'the server accepted no write in the log'
+	req 1 A POST /o 200 '"resJson":{"error":null,"errors":[],"data":{"id":1}}'
+	by 0
+	req 1 A POST /jobs 201 '"resJson":{"id":1,"success":false,"error":"disk full"}'
+	by 0
+}
+
+@test "reads and sign-ins by POST are no writes, but what only sounds like one is" {
+	for path in /auth/refresh-token /login.php /v1/accounts:signInWithPassword /api/getFeed /v1/docs:batchGet /rpc/listNotes; do
+		resent $path '{"id":1}' '{"id":2}'
+	done
+	resent /g1 '{"n":1}' '{"n":2}' '"json":{"query":"# no mutation\nfragment F on T { id } query { ...F }"}'
+	resent /g2 '{"n":1}' '{"n":2}' '"json":{"operationName":"GetFeed","extensions":{"persistedQuery":{}}}'
+	resent /g3 '[{"n":1}]' '[{"n":2}]' '"json":[{"query":"{ a }"},{"query":"query B { b }"}]'
+	resent /rpc '{"result":1}' '{"result":2}' '"json":{"jsonrpc":"2.0","method":"eth_getBalance"}'
+	req 3 A POST /o 200
+	by 0
+	for path in /budgets /saved-search /shopping-list; do resent $path '{"id":1}' '{"id":2}'; done
+	resent /g '{"id":1}' '{"id":2}' '"json":{"query":"query A { a } mutation B { b }"}'
+	by 1
+	same "$(field verdict .violations)" 4
+}
+
+@test "a replay that is worded anew, stamped or refused is no duplicate" {
+	resent /a '{"total":5,"time":"2027-01-05T09:00:01Z","epoch":1799139601}' '{"total":5,"time":"2027-01-05T09:00:02Z","epoch":1799139602}'
+	resent /graphql '{"data":{"add":{"id":1}}}' '{"data":null,"errors":[{"message":"exists"}]}'
+	resent /b '{"id":1,"status":"pending"}' '{"id":1,"status":"paid"}' '"key":"k"'
+	req 1 A DELETE /o/1 204 '"cut":true'
+	req 2 A DELETE /o/1 404
+	req 1 A POST /c 201 '"key":"k","cut":true,"resHeaders":{"location":"/c/1"}'
+	req 2 A POST /c 401 '"key":"k"'
+	req 3 A POST /c 201 '"key":"k","resHeaders":{"location":"/c/1"}'
+	mark end 100
+	by 0
+}
+
+@test "a retry whose outcome the answers do not show is neither passed nor failed" {
+	resent /a '{"message":"created"}' '{"message":"seen before"}' '"key":"k"'
+	resent /cart/items '{"id":9,"qty":1}' '{"id":9,"qty":2}'
+	req 1 A POST /html 200 '"key":"k","resHash":"1","resBytes":900'
+	req 2 A POST /html 200 '"key":"k","resHash":"2","resBytes":900'
+	for status in 0 504; do
+		req 1 A POST /$status $status
+		req 2 A POST /$status 201 '"resJson":{"id":2}'
+	done
+	req 1 A POST /unsent 0 '"unsent":true'
+	req 2 A POST /unsent 201
+	req 1 A POST /keyed 0 '"key":"k"'
+	req 2 A POST /keyed 201 '"key":"k"'
+	by 3
+	same "$(field inconclusive '.rows[0].path' | sort | xargs)" '/0 /504 /a /cart/items /html'
+}
+
+@test "duplicates are found behind a parent's id, a key in the body, a refreshed token and a patch" {
+	resent /accounts/1/deposit '{"id":1,"balance":110}' '{"id":1,"balance":120}'
+	resent /notes '{"user_id":5,"note_id":1}' '{"user_id":5,"note_id":2}'
+	req 1 A POST /pay 200 '"json":{"idempotency_key":"k"},"resJson":{"id":1}'
+	req 2 A POST /pay 200 '"json":{"idempotency_key":"k"},"resJson":{"id":2}'
+	req 1 A POST /form 200 '"cut":true,"form":{"a":"1","access_token":"masked:1"},"resJson":{"id":1}'
+	req 2 A POST /form 200 '"form":{"a":"1","access_token":"masked:2"},"resJson":{"id":2}'
+	req 1 A PATCH /list 200 '"cut":true,"json":[{"op":"add","path":"/l/-","value":1}],"resJson":{"l":[1]}'
+	req 2 A PATCH /list 200 '"json":[{"op":"add","path":"/l/-","value":1}],"resJson":{"l":[1,1]}'
+	by 1
+	same "$(field violation '.rows[0].path' | sort | xargs)" '/accounts/1/deposit /form /list /notes /pay'
+}
+
+@test "by default a write that is late, or patched over, is not lost" {
+	req 1 A POST /o 503
+	req 200 A POST /o 201
+	req 1 A PATCH /o/1 503 '"json":{"title":"a"}'
+	req 2 A PATCH /o/1 200 '"json":{"title":"ab","done":true}'
+	by 0
+	req 1 A PATCH /o/1 503 '"json":{"title":"a"}'
+	req 2 A PATCH /o/1 200 '"json":{"done":true}'
+	mark end 100
+	by 1
+}
+
+@test "patches clash by the fields that they set, at any depth" {
+	rivals PATCH '{"data":{"type":"t","attributes":{"a":1}}}' '{"data":{"type":"t","attributes":{"b":2}}}'
+	by 0
+	rivals PATCH '{"home":{"city":"a"}}' '{"work":{"city":"b"}}'
+	by 0
+	rivals PATCH '[{"op":"add","path":"/tags/-","value":1}]' '[{"op":"add","path":"/tags/-","value":2}]'
+	by 0
+	rivals PATCH '[{"op":"replace","path":"/a","value":1}]' '[{"op":"remove","path":"/a"}]'
+	by 1
+	rivals PATCH '{"tags":["a"]}' '{"tags":["b"]}'
+	by 1
+	rivals PATCH '{"dueAt":"2027-02-01"}' '{"dueAt":"2027-03-01"}'
+	by 1
+}
+
+@test "writes to different records at one path lose nothing" {
+	req 1 A POST /notes 200 '"json":{"version":0,"text":"a"},"resJson":{"id":1,"version":1}'
+	req 2 A POST /notes 200 '"json":{"version":0,"text":"b"},"resJson":{"id":2,"version":1}'
+	req 1 A PUT /me 200 '"headers":{"authorization":"masked:a","if-match":"1"},"resJson":{"version":5}'
+	req 2 B PUT /me 200 '"headers":{"authorization":"masked:b","if-match":"1"},"resJson":{"version":2}'
+	req 3 B GET /me 200 '"headers":{"authorization":"masked:b"},"resJson":{"version":2}'
+	req 4 A GET /me 200 '"headers":{"authorization":"masked:a"},"resJson":{"version":5}'
+	req 1 A PUT '/kv?key=masked:1' 200 '"headers":{"if-match":"1"}'
+	req 2 B PUT '/kv?key=masked:2' 200 '"headers":{"if-match":"1"}'
+	by 0
+	# One user on two phones.
+	req 1 A PUT /me 200 '"headers":{"authorization":"masked:a","if-match":"1"},"resJson":{"id":1}'
+	req 2 B PUT /me 200 '"headers":{"authorization":"masked:b","if-match":"1"},"resJson":{"id":1}'
+	by 1
+}
+
+@test "lost updates are found in GraphQL variables and in envelopes" {
+	for edit in '1 A' '2 B'; do
+		read -r n device <<<"$edit"
+		req "$n" "$device" POST /graphql 200 '"json":{"query":"mutation E { e }","variables":{"input":{"id":1,"version":1,"text":"'"$n"'"}}},
+			"resJson":{"data":{"e":{"id":1,"version":'$((n + 1))'}}}'
+		req "$n" "$device" PUT /r/1 200 '"json":{"version":1},"resJson":{"status":"ok","data":{"version":'$((n + 1))'}}'
+	done
+	jq -c . log >flat && mv flat log
+	by 1
+	same "$(field violation '.rows[0].path' | xargs)" '/graphql /r/1'
+}
+
+@test "an edit is not blind if its device saw the change in a list" {
+	req 1 A GET /p/1 200 '"resJson":{"id":1,"title":"old"}'
+	req 2 B PUT /p/1 200 '"json":{"title":"new"}'
+	req 3 A GET '/p?page=1' 200 '"resJson":[{"id":1,"title":"new"}]'
+	req 4 A PUT /p/1 200 '"json":{"title":"newer"}'
+	by 0
+}
+
+@test "pages, old revisions, actions and bulk deletes are no stale reads" {
+	req 1 A POST /paged 201 '"resJson":{"id":30}'
+	req 2 A GET /paged 200 '"resJson":[{"id":1}]'
+	req 3 A GET '/paged?pageToken=masked:1' 200 '"resJson":[{"id":30}]'
+	for id in 21 22 23; do req $((id - 20)) A POST /sorted 201 "\"resJson\":{\"id\":$id}"; done
+	req 4 A GET /sorted 200 "\"resJson\":$(jq -nc '[23, range(1; 9), 21 | {id: .}]')"
+	req 1 A PUT /doc 200 '"json":{"version":1},"resJson":{"version":2}'
+	req 2 A GET '/doc?version=1' 200 '"resJson":{"version":1}'
+	req 1 A PUT /t/1 200 '"json":{"done":false}'
+	req 2 A PUT /t/1 200 '"json":{"done":true}'
+	req 3 A POST /t/1/reopen 200 '"resJson":{"id":1}'
+	req 4 A GET /t/1 200 '"resJson":{"done":false}'
+	by 0
+	for removal in 'DELETE /r/7?force=true' 'POST /r/bulk-delete' 'DELETE /projects/1' 'DELETE /r/8'; do
+		req 1 A POST /r 201 '"resJson":{"id":7}'
+		req 2 A "${removal% *}" "${removal#* }" 204
+		req 3 A GET /r/7 404
+		by "$([ "$removal" = 'DELETE /r/8' ] && echo 1 || echo 0)"
+	done
+}
+
+@test "evidence from an unmasked log or an export shows no credential" {
+	resent '/o?page=2&api_key=LEAK1' '{"id":1,"token":"LEAK2"}' '{"id":2}' \
+		'"headers":{"x-api-key":"LEAK3","cookie":"masked:1"},"json":{"password":"LEAK4","n":1}'
+	by 1
+	lacks "$output" LEAK
+	same "$(field violation '.rows[0] | [.path, .headers.cookie, .json.n]')" '["/o?page=2&api_key=masked","masked:1",1]'
+	table 1 'unique(token)' '{"t":[{"token":"a","password_hash":"LEAK"},{"token":"a"}]}'
+	same "$(field violation .rows)" '[{"token":"a","password_hash":"masked"},{"token":"a"}]'
+	run -2 cd-judge --rules rules.json --source http://user:LEAK@127.0.0.1:0/
+	has "$output" 'cannot carry a user or password'
+	lacks "$output" LEAK
+}
+
+@test "count does not compare rows with themselves" {
+	table 2 'count(acks)' '[{"k":1}]' k
+	has "$output" 'with themselves'
+}
