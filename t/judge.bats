@@ -336,6 +336,9 @@ teardown() {
 	same "$output" "$clean"
 	run -1 cd-judge --log <(tail -1 log) --log <(head -1 log)
 	same "$output" "$clean"
+	run -1 cd-judge --log <(sed 1s/POST/post/ log)
+	run -2 cd-judge --log <(sed '1s/POST/POST /' log)
+	has "$(field error .message)" ':1: a request without a valid "method"'
 	echo '{"t":"2027' >>log
 	by 2
 	has "$(field error .message)" 'log:3: '
@@ -358,6 +361,8 @@ teardown() {
 	same "$(field violation '[.rows[] | .origin + .path]')" '["api.example/o","api.example/o"]'
 	lacks "$output" hunter2
 	run -3 cd-judge --log session.har --host other.example
+	run -2 cd-judge --log <(sed 's/201/"201"/' session.har)
+	has "$(field error .message)" 'a status must be a number'
 }
 
 @test "HAR files that others recorded raise no alarm" {

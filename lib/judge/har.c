@@ -76,6 +76,10 @@ convert_entry(struct cd_job *job, const struct cd_doc *har, const struct cd_json
 		return cd_doc_fail(job, har, entry,
 		    "an entry needs startedDateTime, and a request with a method and a url");
 
+	const struct cd_json *status = cd_json_get(response, "status");
+	if (cd_json_is(status, CD_JSON_STRING))
+		return cd_doc_fail(job, har, status, "a status must be a number");
+
 	const char *host = cd_after(url, "https://") ? url + 8 : cd_after(url, "http://");
 	if (!host) /* data: and the like never left the browser */
 		return true;

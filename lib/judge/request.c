@@ -1,12 +1,13 @@
 #include "judge/request.h"
 
-#include <strings.h>
+#include <ctype.h>
 
 #define NAMED(member, name) \
 	((member)->key_len == sizeof(name) - 1 && !memcmp((member)->key, name, sizeof(name) - 1))
 
+/* Spells the verb in capitals. 0 if it is no method. */
 static enum cd_method
-method_of(struct cd_span verb)
+read_method(struct cd_arena *arena, struct cd_span *verb)
 {
 	static const struct {
 		struct cd_span name;
@@ -17,12 +18,19 @@ method_of(struct cd_span verb)
 		{ { "OPTIONS", 7 }, CD_READ }, { { "PROPFIND", 8 }, CD_READ },
 		{ { "REPORT", 6 }, CD_READ }, { { "SEARCH", 6 }, CD_READ },
 		{ { "QUERY", 5 }, CD_READ } };
+	char *capitals = cd_alloc(arena, verb->len + 1);
 
+	for (size_t i = 0; i < verb->len; i++) {
+		capitals[i] = (char)toupper((unsigned char)verb->at[i]);
+		if ((capitals[i] < 'A' || capitals[i] > 'Z') && capitals[i] != '-' &&
+		    capitals[i] != '_')
+			return 0;
+	}
+	verb->at = capitals;
 	for (size_t i = 0; i < CD_COUNT(methods); i++)
-		if (verb.len == methods[i].name.len &&
-		    !strncasecmp(verb.at, methods[i].name.at, verb.len))
+		if (cd_span_equal(*verb, methods[i].name))
 			return methods[i].method;
-	return CD_OTHER_WRITE;
+	return verb->len ? CD_OTHER_WRITE : 0;
 }
 
 /* The members of a record that need more than a copy. */
@@ -139,8 +147,9 @@ cd_request_read(struct cd_arena *arena, const struct cd_json *record, struct cd_
 		read_member(arena, member, request, &later);
 
 	struct cd_span t = cd_span_of_json(arena, later.t);
+	request->method = read_method(arena, &request->verb);
 	request->foreign |= cd_span_is(request->verb, "CONNECT");
-	*lacks = !request->verb.len                                    ? "method"
+	*lacks = !request->method                                      ? "method"
 	    : !request->path.at && !request->foreign                   ? "path"
 	    : !t.at || !cd_iso_parse(t.at, t.len, &request->start)     ? "t"
 	    : !cd_json_int(later.status, &status) && !request->foreign ? "status"
@@ -150,7 +159,6 @@ cd_request_read(struct cd_arena *arena, const struct cd_json *record, struct cd_
 		ms = (int64_t)fractional;
 	request->end = request->start + (ms > 0 && ms < INT32_MAX ? ms : 0);
 	request->status = status > 0 && status < 1000 ? (int)status : 0;
-	request->method = method_of(request->verb);
 	request->declined = request->method >= CD_POST && declines(request->answer);
 	if (!request->key.len)
 		request->key = key_in_body(arena, request->body);
