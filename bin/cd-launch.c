@@ -93,7 +93,7 @@ launch(struct cd_job *job, const void *parsed)
 		return false;
 	return cd_action_report(job, &action, "launch",
 	    started.only_raised ? "raised it as it was (--restart starts anew)" : "launched",
-	    CD_STR("package", package), CD_STR("component", started.component),
+	    CD_STR("pkg", package), CD_STR("component", started.component),
 	    CD_STR("state", started.state), CD_IF(started.pid, CD_INT("pid", started.pid)),
 	    CD_IF(started.total_ms >= 0, CD_INT("totalMs", started.total_ms)),
 	    CD_FLAG("installed", args->install.apks.count),

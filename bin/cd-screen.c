@@ -35,7 +35,8 @@ read_device(struct cd_job *job, const void *parsed)
 	}
 	return show(job, args, &outline) &&
 	    (!args->png ||
-	        (cd_ui_shot(job, &ui, 0, false, &shot) && cd_shot_save(job, &shot, args->png)));
+	        (cd_ui_shot(job, &ui, 0, cd_shot_is_jpeg(job, args->png), &shot) &&
+	            cd_shot_save(job, &shot, args->png)));
 }
 
 static bool
@@ -45,7 +46,8 @@ run(struct cd_job *job, const void *parsed)
 	struct cd_tree tree;
 
 	if (!args->from)
-		return cd_each_device(job, read_device, args);
+		return (!args->png || cd_shot_check_path(job, args->png)) &&
+		    cd_each_device(job, read_device, args);
 	if (args->png || cd_given("serial"))
 		return cd_fail(job, CD_E_USAGE, NULL, "--from reads a file in place of a device");
 	if (!cd_tree_load_dump(job, args->from, &tree))

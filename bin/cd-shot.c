@@ -14,13 +14,7 @@ check(struct cd_job *job, void *parsed)
 {
 	const char *file = ((struct args *)parsed)->file;
 
-	if (!file)
-		return true;
-	if (!cd_shot_is_jpeg(job, file) && !cd_ends_with(cd_caseless(job->arena, file), ".png"))
-		return cd_fail(
-		    job, CD_E_USAGE, NULL, "%s: the name must end in .png or .jpg", file);
-	return cd_is_dir(cd_dirname(job->arena, file)) ||
-	    cd_fail(job, CD_E_USAGE, NULL, "%s: there is no such folder", file);
+	return !file || cd_shot_check_path(job, file);
 }
 
 static bool

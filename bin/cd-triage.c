@@ -19,6 +19,9 @@ check(struct cd_job *job, void *parsed)
 		    "--from reads a file, so -s, --since and --heap do not apply");
 	if (args->heap && !args->package)
 		return cd_fail(job, CD_E_USAGE, NULL, "--heap needs --app");
+	if (args->heap && !cd_ends_with(args->heap, ".hprof"))
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "%s: the name must end in .hprof", args->heap);
 	return (!args->package || cd_package_check(job, args->package)) &&
 	    (!args->since || cd_span_parse(job, args->since, &args->within_ms));
 }
@@ -70,7 +73,7 @@ static const struct cd_tool tool = {
 	        { "from", CD_OPT(struct args, from), .value = "FILE", .reads_stdin = true,
 	            .help = "read a saved logcat, tombstone or ANR trace in place of a device" },
 	        { "heap", CD_OPT(struct args, heap), .value = "FILE",
-	            .help = "also save the app's Java heap there" },
+	            .help = "also save the app's Java heap in this .hprof file" },
 	        { "check", CD_OPT(struct args, strict),
 	            .help = "exit 1 if there is a crash or an ANR" },
 	        { 0 },

@@ -92,25 +92,6 @@ reply_error(
 	reply_drop(reply);
 }
 
-/* Written here because linking a crypto library for it would double the server's start-up. */
-static void
-put_base64(struct cd_buf *out, const unsigned char *bytes, size_t len)
-{
-	static const char digits[] =
-	    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
-
-	for (size_t at = 0; at < len; at += 3) {
-		size_t left = len - at;
-		uint32_t group = bytes[at] << 16 | (left > 1 ? bytes[at + 1] << 8 : 0) |
-		    (left > 2 ? bytes[at + 2] : 0);
-		char quad[] = { digits[group >> 18], digits[group >> 12 & 63],
-			digits[left > 1 ? group >> 6 & 63 : 64],
-			digits[left > 2 ? group & 63 : 64] };
-
-		cd_buf_add(out, quad, sizeof quad);
-	}
-}
-
 void
 reply_content(
     struct reply *reply, const char *text, size_t len, const struct cd_buf *image, bool failed)
@@ -123,7 +104,7 @@ reply_content(
 		cd_buf_printf(&content,
 		    ",{\"type\":\"image\",\"mimeType\":\"image/%s\",\"data\":\"",
 		    cd_after(image->data, "\x89PNG") ? "png" : "jpeg");
-		put_base64(&content, (const unsigned char *)image->data, image->len);
+		cd_base64_encode(&content, image->data, image->len);
 		cd_buf_puts(&content, "\"}");
 	}
 	cd_buf_putc(&content, ']');

@@ -78,6 +78,7 @@ start_shop() {
 	END
 	refused cd-logs <<<'--since yesterday|not a span'
 	refused cd-triage <<<'--heap x|needs --app'
+	refused cd-triage <<<'--app a.b --heap main.c|must end in .hprof'
 	refused cd-perf <<-'END'
 		a.b -- --ei n many|cannot take "many"
 		a.b -- --es key|needs a key and a value

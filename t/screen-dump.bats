@@ -23,6 +23,11 @@ DUMP=$FIXTURES/ui/dump.xml
 	same "$(grep @ <<<"$output")" '[9] btn @960,1210'
 }
 
+@test "a screenshot replaces no file that is not a picture" {
+	run -2 cd-screen -s emulator-5580 --png "$BATS_TEST_TMPDIR/Main.kt"
+	has "$output" "must end in .png or .jpg"
+}
+
 @test "records carry ref, role, text, id and bounds" {
 	run -0 cd-screen --from - <"$DUMP"
 	same "$(field screen '[.focus, .size, .via, .elements]')" '["org.shop","1080x2400","file",10]'

@@ -318,7 +318,7 @@ setup_file() {
 # bats test_tags=real
 @test "an APK is installed and launched, and a note is typed, sent and seen" {
 	run -0 cd-launch "$SHARE/sample/notes.apk"
-	same "$(field launch '[.package, .installed, .via]')" '["dev.crewdeck.notes",true,"helper"]'
+	same "$(field launch '[.pkg, .installed, .via]')" '["dev.crewdeck.notes",true,"helper"]'
 	local send
 	send=$(of Send .ref)
 	cd-type --into 'New note' 'Café 日本 🙂'

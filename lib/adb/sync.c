@@ -6,12 +6,11 @@
 
 enum { HEADER = 8, CHUNK = 64 * 1024, LONGEST_PATH = 1024 };
 
-/* One end of a transfer: a descriptor, or else memory. */
+/* What is pushed: a descriptor, or else memory. */
 struct local {
 	int fd;
-	const char *bytes; /* to push */
-	size_t len;        /* bytes left to push, or the most to pull */
-	struct cd_buf *out;
+	const char *bytes;
+	size_t len; /* of the bytes that are left */
 };
 
 /* `frame` has the data after room for the header. DONE has a time in place of a length. */
@@ -98,7 +97,7 @@ push(struct cd_job *job, struct local from, const char *remote, mode_t mode)
 }
 
 static bool
-pull(struct cd_job *job, const char *remote, struct local to)
+pull(struct cd_job *job, const char *remote, int to)
 {
 	char *frame = cd_realloc(NULL, HEADER + CHUNK);
 	int fd;
@@ -107,14 +106,8 @@ pull(struct cd_job *job, const char *remote, struct local to)
 	for (bool ended = false; ok && !ended;) {
 		size_t len = 0;
 
-		ok = read_frame(job, fd, frame, "DONE", &len, &ended);
-		if (ok && !to.out)
-			ok = cd_write_all(job, to.fd, frame + HEADER, len);
-		else if (ok && to.out->len + len > to.len)
-			ok = cd_fail(
-			    job, CD_E_LIMIT, NULL, "larger than the limit of %zu bytes", to.len);
-		else if (ok)
-			cd_buf_add(to.out, frame + HEADER, len);
+		ok = read_frame(job, fd, frame, "DONE", &len, &ended) &&
+		    cd_write_all(job, to, frame + HEADER, len);
 	}
 	cd_close(&fd);
 	free(frame);
@@ -144,12 +137,5 @@ cd_adb_pull(struct cd_job *job, const char *remote, const char *local)
 	struct cd_draft draft;
 
 	return cd_draft_open(job, local, 0666, &draft) &&
-	    cd_draft_close(job, &draft, pull(job, remote, (struct local){ draft.fd }));
-}
-
-bool
-cd_adb_pull_bytes(struct cd_job *job, const char *remote, size_t limit, struct cd_buf *out)
-{
-	*out = (struct cd_buf){ .arena = job->arena };
-	return pull(job, remote, (struct local){ -1, .len = limit, .out = out });
+	    cd_draft_close(job, &draft, pull(job, remote, draft.fd));
 }

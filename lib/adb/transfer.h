@@ -9,7 +9,6 @@ bool cd_adb_push_bytes(
     struct cd_job *job, const void *bytes, size_t len, const char *remote, mode_t mode);
 /* The local file appears only once it is whole. */
 bool cd_adb_pull(struct cd_job *job, const char *remote, const char *local);
-bool cd_adb_pull_bytes(struct cd_job *job, const char *remote, size_t limit, struct cd_buf *out);
 
 /* Stream one APK, or the splits of one app, to the package manager with `options` such as "-r".
  * *answer is its last word on the matter: "Success", or "Failure [INSTALL_FAILED_...]" and the

@@ -146,7 +146,7 @@ cd_build_output(struct cd_job *job, const struct cd_build *build, const char **a
 		    "the build passed, but no output-metadata.json under %s lists a %s APK",
 		    build->dir, build->variant);
 	if (choices.count > 1)
-		return cd_fail(job, CD_CODE("ambiguous", CD_USAGE),
+		return cd_fail(job, CD_CODE("several_apks", CD_USAGE),
 		    cd_fmt(job, "cd-build %s", choices.items[0]),
 		    "the project has several apps: %s", cd_join(job->arena, choices.items, ", "));
 	return choose_apk(job, chosen, apk);

@@ -21,15 +21,10 @@ cd_base_name(struct cd_arena *arena, const struct cd_spec *spec)
 	    spec->ram_mb, spec->cores, cd_equal(cd_gpu_mode(), "host") ? "-gpu" : "");
 }
 
-/* FNV-1a. It tells things apart and guards no secret, so it need not cost a link to OpenSSL. */
 static const char *
 digest(struct cd_job *job, const char *text)
 {
-	uint64_t hash = UINT64_C(14695981039346656037);
-
-	for (; *text; text++)
-		hash = (hash ^ (unsigned char)*text) * UINT64_C(1099511628211);
-	return cd_fmt(job, "%016" PRIx64, hash);
+	return cd_fmt(job, "%016" PRIx64, cd_hash_bytes(0, text, strlen(text)));
 }
 
 /* No file times or paths, so that a copy restored from a cache is the same image. */

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <netinet/in.h>
-#include <openssl/evp.h>
 #include <sys/socket.h>
 
 #include "adb/adb.h"
@@ -154,14 +153,13 @@ serve_once(struct cd_job *job, struct tap *tap, struct cd_captured *result, stru
 static void
 add_exchange(struct cd_job *job, const char *type, const struct link *link, struct cd_buf *bundle)
 {
-	const struct cd_buf *reply = &link->reply;
-	unsigned char *base64 = cd_alloc(job->arena, reply->len / 3 * 4 + 5);
+	struct cd_buf base64 = { .arena = job->arena };
 
-	EVP_EncodeBlock(base64, (const unsigned char *)reply->data, (int)reply->len);
+	cd_base64_encode(&base64, link->reply.data, link->reply.len);
 	cd_json_object(bundle,
 	    CD_FIELDS(CD_STR("type", type), CD_STR("request", link->request),
 	        CD_IF(link->turns.len, CD_RAW("turns", cd_fmt(job, "[%s]", link->turns.data))),
-	        CD_STR("reply", (const char *)base64)));
+	        CD_STR("reply", cd_buf_str(&base64))));
 	cd_buf_putc(bundle, '\n');
 }
 

@@ -48,9 +48,7 @@ cd_secret_add(struct cd_secrets *secrets, const char *value)
 	cd_json_quote(&json, value, strlen(value));
 	cd_buf_resize(&json, json.len - 1);
 	add_form(secrets, json.data + 1);
-	for (const unsigned char *at = (const unsigned char *)value; *at; at++)
-		cd_buf_printf(
-		    &url, isalnum(*at) || strchr("-_.!~*'()", *at) ? "%c" : "%%%02X", *at);
+	cd_url_encode(&url, value, strlen(value), "-_.!~*'()");
 	add_form(secrets, cd_buf_str(&url));
 	cd_buf_free(&json);
 	cd_buf_free(&url);

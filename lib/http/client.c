@@ -6,6 +6,8 @@
 #include "http/message.h"
 #include "http/tls.h"
 
+#define MAX_ANSWER_SIZE (64 * CD_MIB)
+
 struct cd_http_client {
 	struct event_base *loop;
 	struct cd_origin origin;
@@ -18,7 +20,6 @@ struct cd_http_client {
 	struct event *timer;
 	struct cd_arena arena; /* of the request under way */
 	struct cd_http_response response;
-	size_t limit;
 	bool waiting;
 };
 
@@ -104,9 +105,9 @@ advance(void *context)
 	if (stream->eof && !stream->error[0])
 		cd_reader_eof(reader);
 	cd_stream_sync(stream);
-	if (client->response.body.len > client->limit)
+	if (client->response.body.len > MAX_ANSWER_SIZE)
 		fail(client, CD_E_LIMIT,
-		    cd_format(&client->arena, "the answer is over %zu bytes", client->limit));
+		    cd_format(&client->arena, "the answer is over %zu bytes", MAX_ANSWER_SIZE));
 	else if (reader->complete)
 		succeed(client);
 	else if (reader->error)
@@ -174,7 +175,6 @@ cd_http_client_send(
 	client->reader.answers_head = cd_equal(method, "HEAD");
 	cd_arena_reset(&client->arena);
 	client->response = (struct cd_http_response){ .body.arena = &client->arena };
-	client->limit = request->limit ? request->limit : 64 * CD_MIB;
 	client->waiting = true;
 	cd_timer_set(client->timer, timeout_ms);
 	cd_stream_sync(client->stream);
@@ -188,70 +188,6 @@ cd_http_client_free(struct cd_http_client *client)
 	cd_arena_free(&client->arena);
 	event_free(client->timer);
 	free(client);
-}
-
-struct fetch {
-	struct cd_job *job;
-	struct cd_http_response *response;
-	bool done, ok;
-};
-
-static void
-fetched(void *context, const struct cd_http_response *response, struct cd_job *failure)
-{
-	struct fetch *fetch = context;
-	struct cd_job *job = fetch->job;
-	struct cd_http_response *copy = fetch->response;
-
-	fetch->done = true;
-	fetch->ok = response;
-	if (!response) {
-		cd_set_error(job, failure->outcome->code, NULL, "%s", cd_error_message(failure));
-		return;
-	}
-	*copy = (struct cd_http_response){ response->status, .body.arena = job->arena };
-	cd_buf_add(&copy->body, response->body.data, response->body.len);
-	for (size_t i = 0; i < response->headers.count; i++)
-		cd_list_add(
-		    job->arena, &copy->headers, cd_strdup(job->arena, response->headers.items[i]));
-}
-
-static bool
-check_request(struct cd_job *job, const struct cd_http_request *request)
-{
-	if (request->method && !cd_is_token(request->method, strlen(request->method)))
-		return cd_fail(job, CD_E_USAGE, NULL, "\"%s\" is not a method", request->method);
-	for (const char *const *line = request->headers; line && *line; line++)
-		if (!cd_http_header_valid(*line))
-			return cd_fail(job, CD_E_USAGE, NULL,
-			    "header %d is not \"Name: value\" on one line",
-			    (int)(line - request->headers) + 1);
-	return true;
-}
-
-bool
-cd_http_fetch(
-    struct cd_job *job, const struct cd_http_request *request, struct cd_http_response *response)
-{
-	struct cd_http_request relative = *request;
-	struct fetch fetch = { job, response };
-	struct cd_origin origin;
-	struct event_base *loop;
-	SSL_CTX *trust = NULL;
-
-	if (!cd_url_parse(job, request->url, &origin, &relative.url) ||
-	    !check_request(job, request) || (origin.tls && !cd_tls_trust(job, NULL, &trust)) ||
-	    !cd_loop_new(job, &loop))
-		return false;
-
-	struct cd_http_client *client = cd_http_client_new(loop, &origin, trust, fetched, &fetch);
-	cd_http_client_send(client, &relative, cd_remaining(job));
-
-	bool ok = cd_loop_run(job, loop, &fetch.done, NULL, NULL) && fetch.ok;
-	cd_http_client_free(client);
-	event_base_free(loop);
-	SSL_CTX_free(trust);
-	return ok;
 }
 
 bool

@@ -11,7 +11,6 @@ struct cd_http_request {
 	const char *const *headers; /* each "Name: value"; may be NULL */
 	const char *body;           /* may be NULL */
 	size_t body_len;
-	size_t limit; /* of the answer's body; 0 means 64 MiB */
 };
 
 struct cd_http_response {
@@ -19,12 +18,6 @@ struct cd_http_response {
 	struct cd_list headers; /* each "Name: value" */
 	struct cd_buf body;
 };
-
-/* Send one request and wait for its answer, which lives in the job's arena. Any status is a
- * success. A bad URL or header is CD_E_USAGE; a server that is not there, CD_E_UNREACHABLE; an
- * answer that is cut off or is not HTTP, CD_E_CLOSED; one over the limit, CD_E_LIMIT. */
-bool cd_http_fetch(
-    struct cd_job *job, const struct cd_http_request *request, struct cd_http_response *response);
 
 /* The value of the first header of that name, in any case, or NULL. */
 const char *cd_http_response_header(const struct cd_http_response *response, const char *name);
@@ -35,7 +28,7 @@ bool cd_http_reachable(struct cd_job *job, const char *url);
 /* Whether the line is "Name: value" with nothing in it that could start another. */
 bool cd_http_header_valid(const char *line);
 
-/* The same client on the caller's loop. It keeps its connection for the next request. */
+/* A client on the caller's loop. It keeps its connection for the next request. */
 struct cd_http_client;
 /* The response lasts until the client's next request. It is NULL after a failure, and `failure`
  * then holds the error. */

@@ -124,14 +124,3 @@ cd_url_decode(struct cd_buf *out, const char *text, size_t len)
 		}
 	}
 }
-
-void
-cd_url_encode(struct cd_buf *out, const char *text, size_t len, const char *kept)
-{
-	for (size_t at = 0; at < len; at++) {
-		if (isalnum((unsigned char)text[at]) || (text[at] && strchr(kept, text[at])))
-			cd_buf_putc(out, text[at]);
-		else
-			cd_buf_printf(out, "%%%02X", (unsigned char)text[at]);
-	}
-}

@@ -30,7 +30,5 @@ bool cd_host_is_loopback(const char *host);
 
 /* Append text with %XX and '+' decoded. */
 void cd_url_decode(struct cd_buf *out, const char *text, size_t len);
-/* Append text with %XX for each byte that is not a letter, a digit or among `kept`. */
-void cd_url_encode(struct cd_buf *out, const char *text, size_t len, const char *kept);
 
 #endif

@@ -1,6 +1,4 @@
 /* A report as one HTML page that loads nothing and runs nothing. */
-#include <openssl/evp.h>
-
 #include "core/markup.h"
 #include "run/report.h"
 
@@ -266,11 +264,7 @@ put_picture(struct page *page, const struct cd_entry *entry, const char *path)
 	if (kind) {
 		cd_markup(page->html, "<img alt=\"%s\" src=\"data:image/%s;base64,",
 		    cd_basename(path), kind);
-
-		char *encoded = cd_buf_reserve(page->html, image.len / 3 * 4 + 5);
-		int len = EVP_EncodeBlock(
-		    (unsigned char *)encoded, (unsigned char *)image.data, (int)image.len);
-		cd_buf_resize(page->html, page->html->len + (size_t)len);
+		cd_base64_encode(page->html, image.data, image.len);
 		cd_buf_puts(page->html, "\">");
 	}
 	cd_markup(page->html, "<figcaption>%s %s%s</figcaption></figure>\n",

@@ -289,7 +289,7 @@ emit_window(struct cd_job *job, const struct cd_window *window)
 	                                                 : "system";
 
 	cd_emit(job, "window", CD_STR("kind", kind),
-	    CD_STR("package", window->root ? window->root->package : NULL),
+	    CD_STR("pkg", window->root ? window->root->package : NULL),
 	    CD_STR("title", unless_empty(window->title)),
 	    CD_RAW("bounds", cd_rect_text(job->arena, window->bounds)),
 	    CD_FLAG("focused", window->focused));

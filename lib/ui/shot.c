@@ -147,3 +147,13 @@ cd_shot_is_jpeg(struct cd_job *job, const char *path)
 
 	return cd_ends_with(name, ".jpg") || cd_ends_with(name, ".jpeg");
 }
+
+bool
+cd_shot_check_path(struct cd_job *job, const char *path)
+{
+	if (!cd_shot_is_jpeg(job, path) && !cd_ends_with(cd_caseless(job->arena, path), ".png"))
+		return cd_fail(
+		    job, CD_E_USAGE, NULL, "%s: the name must end in .png or .jpg", path);
+	return cd_is_dir(cd_dirname(job->arena, path)) ||
+	    cd_fail(job, CD_E_USAGE, NULL, "%s: there is no such folder", path);
+}

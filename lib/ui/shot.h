@@ -30,6 +30,8 @@ bool cd_shot_fit(struct cd_job *job, struct cd_shot *shot);
 
 /* Whether a file's name asks for a JPEG. */
 bool cd_shot_is_jpeg(struct cd_job *job, const char *path);
+/* Refuse a path that is not a picture's, so that a slip replaces no other kind of file. */
+bool cd_shot_check_path(struct cd_job *job, const char *path);
 /* Write the file and its `shot` record, and remember its scale in the device's CD_SHOT_FILE. */
 #define CD_SHOT_FILE "shot.json"
 enum { CD_SHOT_VERSION = 1 };

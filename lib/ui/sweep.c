@@ -139,7 +139,7 @@ summarize(struct cd_job *job, const struct cd_sweep *sweep, struct tally *tally)
 	if (failed)
 		cd_buf_printf(&text, "; pictures in %s", sweep->out);
 	cd_set_status(job, unchecked ? CD_INCONCLUSIVE : CD_YES);
-	cd_emit(job, "layout", CD_STR("package", sweep->start.package),
+	cd_emit(job, "layout", CD_STR("pkg", sweep->start.package),
 	    CD_BOOL("ok", !failed && !unchecked), CD_INT("combos", sweep->combo_count),
 	    CD_INT("withFindings", failed), CD_INT("unchecked", unchecked),
 	    CD_INT("ignored", tally->ignored),

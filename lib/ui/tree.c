@@ -233,18 +233,3 @@ cd_tree_link(struct cd_arena *arena, struct cd_tree *tree, const size_t *starts)
 		link_window(
 		    &tree->windows[i], tree->nodes + starts[i], tree->nodes + starts[i + 1]);
 }
-
-uint64_t
-cd_hash_bytes(uint64_t hash, const void *bytes, size_t len)
-{
-	hash ^= 0xcbf29ce484222325U;
-	for (size_t i = 0; i < len; i++)
-		hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3U;
-	return hash;
-}
-
-uint64_t
-cd_hash_text(uint64_t hash, const char *text)
-{
-	return cd_hash_bytes(hash, text, strlen(text) + 1);
-}

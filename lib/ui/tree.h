@@ -143,8 +143,4 @@ void cd_tree_link(struct cd_arena *arena, struct cd_tree *tree, const size_t *st
 /* A coordinate from outside, bounded so that sums and percentages cannot overflow. */
 int cd_coordinate(int64_t value);
 
-/* FNV-1a, continuing from `hash`. */
-uint64_t cd_hash_bytes(uint64_t hash, const void *bytes, size_t len);
-uint64_t cd_hash_text(uint64_t hash, const char *text);
-
 #endif

@@ -8,7 +8,6 @@ fuzz(struct cd_job *job, const char *data, size_t len)
 {
 	struct cd_captured results[2];
 	struct cd_adb_device *devices;
-	struct cd_buf pulled;
 
 	if (!len)
 		return;
@@ -18,7 +17,7 @@ fuzz(struct cd_job *job, const char *data, size_t len)
 	else if (*data == 'b')
 		cd_shell_batch(job, CD_LIST("id", "true"), results);
 	else if (*data == 'g')
-		cd_adb_pull_bytes(job, "/data/f", 1000, &pulled);
+		cd_adb_pull(job, "/data/f", "/dev/null");
 	else if (*data == 'p')
 		cd_adb_push_bytes(job, data, len, "/data/f", 0644);
 	else
