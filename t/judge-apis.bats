@@ -173,6 +173,54 @@ rivals() {
 	done
 }
 
+# put SECOND KEY BASE VALUE STATUS [VERSION ECHO]
+put() {
+	req "$1" A PUT /r/1 "$5" "\"key\":\"$2\",\"json\":{\"version\":$3,\"value\":\"$4\"}${6:+,\"resJson\":{\"version\":$6,\"value\":\"$7\"\}}"
+}
+
+@test "an edit that conflicts with itself and is rebased is applied twice" {
+	put 1 a 0 x 200 1 x
+	put 2 a 0 x 409
+	put 3 b 1 x 200 2 x
+	by 1
+	same "$(field violation '[.rule, .rows[].status]')" '["dupSuccess()",200,409,200]'
+	# "Still in progress", then the replay; and a true conflict. The same text follows on purpose.
+	put 1 a 0 x 200 1 x
+	put 2 a 0 x 409
+	put 3 a 0 x 200 1 x
+	put 4 b 1 x 200 2 x
+	put 5 c 1 y 409
+	put 6 c 2 y 200 3 y
+	put 7 d 3 y 200 4 y
+	by 0
+}
+
+@test "new content under an old key is lost if the answer shows the old" {
+	put 1 a 0 x 200 1 x
+	put 2 a 0 y 200 1 x
+	by 1
+	same "$(field violation .rule)" 'reusedKey()'
+	put 1 a 0 x 200 1 x
+	put 2 a 0 y 422
+	req 1 A POST /o 200 '"key":"k","json":{"n":1,"time":"09:00:01"},"resJson":{"id":1,"time":"09:00:01"}'
+	req 2 A POST /o 200 '"key":"k","json":{"n":1,"time":"09:00:02"},"resJson":{"id":1,"time":"09:00:01"}'
+	by 0
+	req 1 A POST /photo 200 '"key":"k","resJson":{"id":1}'
+	req 2 A POST /photo 200 '"key":"k","bodyHash":"bb","resJson":{"id":1}'
+	by 3
+}
+
+@test "a replay that brings an old value back under the new version is seen by a read" {
+	for value in new old; do
+		put 1 a 0 old 200 1 old
+		put 2 b 1 new 200 2 new
+		put 3 a 0 old 200 1 old
+		req 4 B GET /r/1 200 "\"resJson\":{\"version\":2,\"value\":\"$value\"}"
+		by "$([ $value = old ] && echo 1 || echo 0)"
+	done
+	same "$(field violation '[.rule, .rows[0].key]')" '["staleRead()","b"]'
+}
+
 @test "evidence from an unmasked log or an export shows no credential" {
 	resent '/o?page=2&api_key=LEAK1' '{"id":1,"token":"LEAK2"}' '{"id":2}' \
 		'"headers":{"x-api-key":"LEAK3","cookie":"masked:1"},"json":{"password":"LEAK4","n":1}'

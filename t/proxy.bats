@@ -87,6 +87,12 @@ raw() {
 	has "$(logged .error refused)" "more than one Host"
 }
 
+@test "a header whose name is no token is refused, in either direction" {
+	start_proxy "$ORIGIN"
+	has "$(talk 'GET / HTTP/1.1\r\nA: 1\r\n:: 1\r\n\r\n')" '400 Bad Request'
+	same "$(get -o /dev/null -w '%{http_code}' "$PROXY/raw?HTTP/1.0%20200%20OK%0D%0AA:%201%0D%0A::%201%0D%0A%0D%0A")" 502
+}
+
 @test "compressed, multipart, mislabelled and large bodies leave evidence" {
 	start_proxy "$ORIGIN"
 	same "$(get --compressed "$PROXY/gzip?%7B%22v%22:1%7D")" '{"v":1}'

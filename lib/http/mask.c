@@ -354,7 +354,7 @@ cd_is_secret_member(
 	    cd_json_key_is(member, "value") ? cd_json_get(object, "name") : NULL;
 
 	return cd_holds_secret(object, member) || is_named(masker, member->key, member->key_len) ||
-	    (cd_json_is(label, CD_JSON_STRING) &&
+	    (label && label->kind == CD_JSON_STRING &&
 	        is_named(masker, label->raw + 1, label->raw_len - 2));
 }
 

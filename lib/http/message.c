@@ -171,6 +171,9 @@ on_name_end(llhttp_t *parser)
 		return keep(reader, &reader->trailers, ": ", 2);
 
 	size_t len = fields->len - reader->field_at;
+	if (!len || !cd_is_token(fields->data + reader->field_at, len))
+		return refuse(reader, "a header's name is no token");
+
 	char *end = cd_buf_reserve(fields, len + 2);
 	const char *name = fields->data + reader->field_at;
 	for (size_t i = 0; i < len; i++)

@@ -132,6 +132,13 @@ difference(struct cd_arena *arena, const struct cd_json *a, const struct cd_json
 	return most;
 }
 
+bool
+cd_differ_in_data(
+    struct cd_arena *arena, const struct cd_json *a, const struct cd_json *b, int64_t now)
+{
+	return difference(arena, a, b, now) != NONE || difference(arena, b, a, now) != NONE;
+}
+
 /* Whether applying it again adds to the data: a POST, or a JSON Patch that appends. */
 static bool
 accumulates(const struct cd_request *request)

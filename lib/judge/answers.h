@@ -9,5 +9,8 @@ enum cd_times { CD_ONCE, CD_UNKNOWN, CD_TWICE };
 /* `a` is the earlier try, and both got 2xx. */
 enum cd_times cd_compare_answers(
     struct cd_arena *arena, const struct cd_request *a, const struct cd_request *b);
+/* Whether two bodies differ in more than their clocks. `now` is when they were sent. */
+bool cd_differ_in_data(
+    struct cd_arena *arena, const struct cd_json *a, const struct cd_json *b, int64_t now);
 
 #endif

@@ -2,7 +2,7 @@
 #include "judge/answers.h"
 #include "judge/rule.h"
 
-enum { BY_KEY = 'k', BY_CONTENT = 'c' };
+enum { BY_KEY = 'k', BY_CONTENT = 'c', BY_EDIT = 'e' };
 enum { HELD_UP_MS = 1000, LONGEST_RETRY_MS = 10 * 60 * 1000, LOOK_AHEAD = 64 };
 
 static const char settle[] =
@@ -24,6 +24,21 @@ is_in_doubt(const struct cd_request *request)
 }
 
 static bool
+is_conflict(const struct cd_request *request)
+{
+	return (request->status == 409 || request->status == 412) && !request->copy;
+}
+
+/* The version that a write says it is based on, or NULL. */
+static const struct cd_json *
+base_of(const struct cd_request *request)
+{
+	const struct cd_json *base = cd_json_get(request->headers, "if-match");
+
+	return base ? base : cd_member_with_role(request->body, CD_ROLE_VERSION);
+}
+
+static bool
 file(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request *request,
     struct cd_filing *filing)
 {
@@ -35,6 +50,14 @@ file(const struct cd_rule *rule, struct cd_arena *arena, const struct cd_request
 	if (request->key.len && cd_applied(request))
 		CD_FILE_UNDER(filing, BY_KEY, CD_FILED_NOTABLE, request->key, request->device,
 		    request->verb, resource);
+	if (request->key.len && base_of(request)) {
+		uint64_t content = cd_content(arena, request);
+
+		CD_FILE_UNDER(filing, BY_EDIT,
+		    is_conflict(request) ? CD_FILED_NOTABLE : CD_FILED_PLAIN,
+		    { (const char *)&content, sizeof content }, request->device, request->verb,
+		    resource);
+	}
 	/* Repeating any other method leaves the same state. */
 	if (request->method == CD_POST || request->method == CD_PATCH) {
 		uint64_t content = cd_content(arena, request);
@@ -134,10 +157,60 @@ judge_content(struct cd_rule *rule, const struct cd_group *group)
 	}
 }
 
+/* The try of a refused edit that the server had taken, unless the client went on to learn that. */
+static const struct cd_request *
+taken_try(const struct cd_group *group, size_t index)
+{
+	const struct cd_request *refused = group->requests[index], *taken = NULL;
+
+	for (size_t i = index > LOOK_AHEAD ? index - LOOK_AHEAD : 0;
+	     i < group->count && i <= index + LOOK_AHEAD; i++) {
+		const struct cd_request *try = group->requests[i];
+
+		if (!cd_applied(try) || !cd_span_equal(try->key, refused->key))
+			continue;
+		if (i > index && !try->copy)
+			return NULL;
+		if (!taken && !cd_precedes(refused, try))
+			taken = try;
+	}
+	return taken;
+}
+
+/* A server that checks the version before the key makes an edit conflict with itself. */
+static void
+judge_edits(struct cd_rule *rule, const struct cd_group *group)
+{
+	for (size_t i = 0; i < group->count; i++) {
+		const struct cd_request *refused = group->requests[i];
+		const struct cd_request *taken = is_conflict(refused) ? taken_try(group, i) : NULL;
+
+		for (size_t j = i + 1; taken && j < group->count && j <= i + LOOK_AHEAD; j++) {
+			const struct cd_request *again = group->requests[j];
+
+			if (!cd_applied(again) || cd_span_equal(again->key, taken->key) ||
+			    again->start - refused->end > LONGEST_RETRY_MS ||
+			    cd_same_value(group->arena, base_of(again), base_of(taken)))
+				continue;
+			cd_report_requests(rule, CD_SHOWN(taken, refused, again), NULL,
+			    "key %.*s: the server applied %.*s %.*s but refused its retry with %d, so it was sent under a new key and applied twice",
+			    CD_SPAN(taken->key), CD_SPAN(taken->verb), CD_SPAN(cd_route(taken)),
+			    refused->status);
+			i = j;
+			break;
+		}
+	}
+}
+
 static void
 judge_group(struct cd_rule *rule, const struct cd_group *group)
 {
-	(group->tag == BY_KEY ? judge_key : judge_content)(rule, group);
+	if (group->tag == BY_KEY)
+		judge_key(rule, group);
+	else if (group->tag == BY_EDIT)
+		judge_edits(rule, group);
+	else
+		judge_content(rule, group);
 }
 
 const struct cd_rule_kind cd_dup_success = {

@@ -158,6 +158,33 @@ can_read(const struct cd_group *group, size_t index, const struct cd_request *wr
 	    (write->method == CD_PUT || write->status == 201);
 }
 
+/* The write that made the version which the read shows, if no later one can have changed that. */
+static const struct cd_request *
+author_of_version(const struct cd_group *group, size_t index)
+{
+	const struct cd_request *read = group->requests[index], *author = NULL;
+	const struct cd_json *shown = cd_member_with_role(read->answer, CD_ROLE_VERSION);
+
+	for (size_t i = index > LOOK_BACK ? index - LOOK_BACK : 0;
+	     shown && i < group->count && i < index + LOOK_BACK; i++) {
+		const struct cd_request *write = group->requests[i];
+		const struct cd_json *made = cd_member_with_role(write->answer, CD_ROLE_VERSION);
+
+		if (!may_have_applied(write) || cd_precedes(read, write))
+			continue;
+		if (!made)
+			author = NULL;
+		else if (cd_same_value(group->arena, made, shown))
+			author = cd_precedes(write, read) &&
+			        cd_same_record(group->arena, read, write) &&
+			        !cd_same_value(group->arena, made,
+			            cd_member_with_role(write->body, CD_ROLE_VERSION))
+			    ? write
+			    : NULL;
+	}
+	return author;
+}
+
 /* A bulk delete, or that of a parent, takes records with it. That of a sibling does not. */
 static bool
 may_be_removed(const struct cd_group *group, struct cd_span collection,
@@ -196,7 +223,15 @@ find_staleness(struct cd_rule *rule, const struct cd_group *group, size_t index,
 		return cd_format(group->arena, "shows version %lld, not %lld", (long long)shown,
 		    (long long)written);
 
-	const struct cd_json *field = alone ? stale_field(group, index, *write) : NULL;
+	/* Replays and overlaps blur which write is the last, but a version has one content. */
+	const struct cd_request *author = alone ? *write : author_of_version(group, index);
+	const struct cd_json *field =
+	    author && is_acknowledged(author) && is_due(rule, author, read)
+	    ? stale_field(group, index, author)
+	    : NULL;
+
+	if (field)
+		*write = author;
 	return field
 	    ? cd_format(group->arena, "shows the earlier \"%.*s\"", (int)field->key_len, field->key)
 	    : NULL;

@@ -4,10 +4,10 @@ enum { MAX_RULES = 1000 };
 
 static const struct cd_rule_kind *const kinds[] = { &cd_unique, &cd_count, &cd_no_lost_update,
 	&cd_dup_success, &cd_lost_update, &cd_lost_write, &cd_idle, &cd_stale_read,
-	&cd_reordered_write, &cd_distinct_writes };
+	&cd_reordered_write, &cd_reused_key, &cd_distinct_writes };
 
 static const char *const default_rules[] = { "dupSuccess()", "lostUpdate()", "lostWrite(60)",
-	"staleRead()", "reorderedWrite()", NULL };
+	"staleRead()", "reorderedWrite()", "reusedKey()", NULL };
 
 /* Unknown keys may hold notes, but one that is close to a known key is a slip. */
 static bool

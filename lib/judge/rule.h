@@ -70,7 +70,8 @@ struct cd_rule_kind {
 };
 
 extern const struct cd_rule_kind cd_dup_success, cd_lost_update, cd_lost_write, cd_idle,
-    cd_stale_read, cd_distinct_writes, cd_reordered_write, cd_unique, cd_count, cd_no_lost_update;
+    cd_stale_read, cd_distinct_writes, cd_reordered_write, cd_reused_key, cd_unique, cd_count,
+    cd_no_lost_update;
 
 struct cd_rules {
 	struct cd_rule *items;

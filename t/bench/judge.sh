@@ -26,7 +26,7 @@ ours=$SECS our_mb=$MB
 figure "cd-judge, 1M lines" "$ours" s
 figure "cd-judge, peak memory" "$our_mb" MB
 measure 1 cd-judge --log "$log"
-figure "cd-judge, by all five default rules" "$SECS" s
+figure "cd-judge, by all the default rules" "$SECS" s
 
 measure 3 node $fixtures/duplicates.cjs "$log"
 figure "Node" "$SECS" s
