@@ -58,7 +58,8 @@ static const struct cd_verb verbs[] = {
 	        { "the action", CD_LIST("accept", "cancel"), .optional = true } } },
 	{ "clipboard", clipboard, { { "a text", .optional = true } } },
 	{ "show", cd_order_show },
-	{ "reset", cd_order_reset, { { "a name", .optional = true } } },
+	{ "reset", cd_order_reset,
+	    { { "a name", .check = cd_change_name_check, .optional = true } } },
 	{ 0 },
 };
 

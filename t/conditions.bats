@@ -162,7 +162,8 @@ links_are() {
 	cd-env battery 15 unplugged
 	cd-env rotate 1
 	cd-env dark ON
-	cd-env locale "$SHOP" zh_hant_tw,EN
+	run -0 cd-env locale "$SHOP" zh_hant_tw,EN
+	same "$(field env .value)" zh-Hant-TW,en
 	cd-env sensor light 12.5
 	cd-env gsm data roaming
 	cd-env call +15550100
@@ -177,6 +178,9 @@ links_are() {
 	has "$(on_phone dumpsys telephony.registry)" mCallState=1
 	run -0 cd-env reset dark
 	same "$(field reset .restored)" '["dark"]'
+	run -0 cd-env reset rotate
+	has "$(field reset .restored)" '"rotation:'
+	run -2 cd-env reset fnot
 	run -0 cd-env reset
 	same "$(cd-env show; cd-net; adb emu sensor get light; adb emu gsm status)" "$before"
 	has "$(on_phone cmd locale get-app-locales "$SHOP")" "[]"

@@ -149,9 +149,11 @@ bool
 cd_order_locale(struct cd_job *job, const struct cd_order *order)
 {
 	const char *package = order->words.items[0], *tags = order->words.items[1];
+	bool system = cd_equal(tags, "system");
 
-	return cd_env_locale(job, package, cd_equal(tags, "system") ? "" : tags) &&
-	    cd_emit_env(job, order, CD_STR("pkg", package), CD_STR("value", tags));
+	return cd_env_locale(job, package, system ? "" : tags) &&
+	    cd_emit_env(job, order, CD_STR("pkg", package),
+	        CD_STR("value", system ? tags : cd_locale_canonical(job->arena, tags)));
 }
 
 bool
@@ -218,6 +220,34 @@ cd_order_show(struct cd_job *job, const struct cd_order *order)
 	return true;
 }
 
+/* The name on record, of which users also know the verb that made the change. */
+static const char *
+change_name(const char *word)
+{
+	static const char *const verbs[][2] = { { "geo", "location" }, { "route", "location" },
+		{ "rotate", "rotation" }, { "fold", "display" }, { "perm", "permission" },
+		{ "links", "link" }, { "fill-storage", "storage" } };
+
+	for (size_t i = 0; i < CD_COUNT(verbs); i++)
+		if (cd_equal(word, verbs[i][0]))
+			return verbs[i][1];
+	return word;
+}
+
+bool
+cd_change_name_check(struct cd_job *job, const char *word)
+{
+	const char *const *kinds = CD_LIST("background", "backup", "battery", "call", "dark",
+	    "display", "font", "gsm", "link", "load", "locale", "location", "net", "permission",
+	    "pressure", "proxy", "rotation", "sensor", "setting", "standby", "storage");
+	const char *name = change_name(word);
+
+	return cd_index_of(kinds, cd_strndup(job->arena, name, strcspn(name, ":"))) >= 0 ||
+	    cd_fail(job, CD_E_USAGE, "cd-env show",
+	        "no change is named \"%s\"; names start with %s", word,
+	        cd_join(job->arena, kinds, ", "));
+}
+
 bool
 cd_order_reset(struct cd_job *job, const struct cd_order *order)
 {
@@ -230,8 +260,8 @@ cd_order_reset(struct cd_job *job, const struct cd_order *order)
 		return false;
 	cd_clear_error(job);
 
-	bool ok =
-	    cd_changes_restore_but(job, order->words.items[0], proxied ? "proxy" : NULL, &restored);
+	bool ok = cd_changes_restore_but(
+	    job, change_name(order->words.items[0]), proxied ? "proxy" : NULL, &restored);
 	cd_close(&lock);
 	if (ok || restored.count)
 		cd_emit(job, "reset", CD_STRS("restored", restored.items),

@@ -20,4 +20,7 @@ bool cd_sms_check(struct cd_job *job, const char *text);
 #define cd_emit_env(job, order, ...) \
 	cd_emit((job), "env", CD_STR("setting", (order)->verb->name), __VA_ARGS__)
 
+/* Fail with CD_E_USAGE unless some change could be on record under this name. */
+bool cd_change_name_check(struct cd_job *job, const char *word);
+
 #endif

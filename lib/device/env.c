@@ -89,9 +89,8 @@ cd_env_font(struct cd_job *job, double scale)
 	return cd_knob_set(job, &knob, cd_fmt(job, scale == (int)scale ? "%.1f" : "%g", scale));
 }
 
-/* Spell the tags as Android gives them back: "ko_kr" is "ko-KR". NULL for what is no tag. */
-static const char *
-canonical_tags(struct cd_arena *arena, const char *tags)
+const char *
+cd_locale_canonical(struct cd_arena *arena, const char *tags)
 {
 	char *text = cd_strdup(arena, tags);
 	bool language = true, extension = false;
@@ -121,7 +120,7 @@ canonical_tags(struct cd_arena *arena, const char *tags)
 bool
 cd_locale_check(struct cd_job *job, const char *tags)
 {
-	return canonical_tags(job->arena, tags) ||
+	return cd_locale_canonical(job->arena, tags) ||
 	    cd_fail(
 	        job, CD_E_USAGE, NULL, "\"%s\" is not a list of languages such as ko-KR,en", tags);
 }
@@ -141,7 +140,7 @@ cd_env_locale(struct cd_job *job, const char *package, const char *tags)
 	if (!cd_package_check(job, package) || !cd_locale_check(job, tags) ||
 	    !cd_api_require(job, 33, "setting an app's locale"))
 		return false;
-	return cd_knob_set(job, &knob, canonical_tags(job->arena, tags)) ||
+	return cd_knob_set(job, &knob, cd_locale_canonical(job->arena, tags)) ||
 	    cd_app_explain(job, package);
 }
 

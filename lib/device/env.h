@@ -25,6 +25,8 @@ bool cd_env_font(struct cd_job *job, double scale);
 /* One app's languages, "ko-KR,en", or "" for the system's. API 33 and later. */
 bool cd_env_locale(struct cd_job *job, const char *package, const char *tags);
 bool cd_locale_check(struct cd_job *job, const char *tags);
+/* Spell the tags as Android gives them back: "ko_kr" is "ko-KR". NULL for what is no tag. */
+const char *cd_locale_canonical(struct cd_arena *arena, const char *tags);
 
 /* The screen's size and density. */
 bool cd_env_display(struct cd_job *job, struct cd_display display);
