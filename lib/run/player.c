@@ -3,7 +3,7 @@
 
 #include "run/pattern.h"
 
-enum { REPORTED_FAILURES = 5 };
+enum { REPORTED_FAILURES = 5, SENDING_MS = 300 };
 
 /* Whether a tool's failure means that the phone is gone, rather than that a step did not work. */
 static bool
@@ -134,6 +134,36 @@ note_failure(struct cd_player *player, const char *label, const char *failure, i
 	}
 }
 
+static bool
+expects_interruption(const struct cd_player *player)
+{
+	CD_JSON_EACH (fault, player->trial->plan->faults) {
+		const struct cd_json *device = cd_json_get(fault, "device");
+
+		if (cd_reaction_of(fault) &&
+		    (!device || cd_json_equals(device, player->seat->name) ||
+		        cd_json_get_int(fault, "device", -1) == (int64_t)player->seat->index))
+			return !player->interrupted;
+	}
+	return false;
+}
+
+/* An app that sends in the background needs a moment to get the last action's write out. Without
+ * it, an interruption would fall before the next action in some runs and after it in others. */
+static bool
+await_interruption(struct cd_player *player)
+{
+	struct cd_lane *lane = &player->lane;
+
+	if (player->interruptions.work && player->round != CD_SETUP_ROUND &&
+	    expects_interruption(player) && !cd_lane_pause(lane, SENDING_MS, &player->interrupted))
+		return false;
+	while (player->reaction)
+		if (!cd_lane_wait(lane, -1, CD_FOREVER, NULL))
+			return false;
+	return true;
+}
+
 /* Do an action once the phone is left alone, and record it. */
 static bool
 perform(struct cd_player *player, const struct cd_scenario_action *action, const char **label,
@@ -143,9 +173,8 @@ perform(struct cd_player *player, const struct cd_scenario_action *action, const
 	struct cd_trial *trial = player->trial;
 
 	cd_arena_reset(&lane->arena);
-	while (player->reaction)
-		if (!cd_lane_wait(lane, -1, CD_FOREVER, NULL))
-			return false;
+	if (!await_interruption(player))
+		return false;
 
 	int64_t began = cd_wall_now();
 	if (!cd_player_act(player, action, label, failure))

@@ -17,6 +17,7 @@ struct cd_player {
 	int64_t last_write;        /* on the clock of cd_now */
 	enum cd_reaction reaction; /* that is due or under way */
 	const char *awaited;       /* the value that it is waiting for */
+	bool interrupted;          /* it has had one */
 	bool acted;                /* its rounds are over */
 	bool disturbed;            /* its network has been bad */
 	bool stumbled;             /* an action failed under a fault */

@@ -193,10 +193,11 @@ add(struct listing *listing, int tier, struct cd_probe first, const struct cd_pr
 	if (second)
 		attempt->probes[attempt->count++] = *second;
 	cd_attempt_narrow(survey, attempt);
-	if (tier >= SINGLES) {
+	if (tier >= SINGLES)
 		attempt->devices = survey->devices;
+	/* What a restart forgets may only show in the writes after it. */
+	if (tier >= SINGLES || first.kind == CD_PROBE_RESTART)
 		attempt->rounds += attempt->rounds < survey->rounds;
-	}
 	attempt->rank =
 	    tier * 2 * CD_PROBE_KINDS + (int)first.kind + (second ? (int)second->kind : 0);
 	attempt->draw = (uint32_t)cd_random_between(&listing->random, 0, UINT32_MAX);

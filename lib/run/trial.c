@@ -82,6 +82,7 @@ hear_proxy(struct cd_trial *trial, struct cd_arena *arena, const struct cd_json 
 	if (fault && !player->reaction && player->interruptions.work) {
 		player->reaction = cd_reaction_of(cd_fault_by_id(
 		    arena, trial->plan->faults, cd_json_get_string(arena, record, "id")));
+		player->interrupted |= player->reaction != CD_REACT_NONE;
 		cd_lanes_notify();
 	}
 }
