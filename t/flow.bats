@@ -227,15 +227,15 @@ logged() { field log .message | paste -sd'|' -; }
 		- tapOn: Sign in
 		- assertVisible: Welcome from.the.env-from-stdin-by-its-name
 		- evalScript: ${output.sessionToken = "made" + "-by-script"}
-		- evalScript: ${console.log(encodeURIComponent(CODE), JSON.stringify(CODE), output.sessionToken)}
+		- evalScript: ${console.log(encodeURIComponent(CODE), JSON.stringify(CODE), output.sessionToken, DB_PASS)}
 		- assertVisible: Nowhere ${CODE}
 	EOF
 	for format in --json -H; do
 		CODE='from"the env' run -1 cd-flow "$format" flow.yaml --secret CODE --secret - -e API_TOKEN=by-its-name \
-			--wait-timeout 300 --output report.xml <<<$'LINE=from-stdin\r'
+			-e DB_PASS=by-a-word --wait-timeout 300 --output report.xml <<<$'LINE=from-stdin\r'
 		has "$output" 'flow.yaml:12'
 		has "$output" 'Welcome ***-***-***'
-		for secret in 'the env' 'the%20env' from-stdin by-its-name typed-in-plain made-by-script; do
+		for secret in 'the env' 'the%20env' from-stdin by-its-name by-a-word typed-in-plain made-by-script; do
 			lacks "$output$(cat report.xml)" "$secret"
 		done
 	done

@@ -25,8 +25,8 @@ note(int number)
 	errno = saved;
 }
 
-bool
-cd_signals_trapped(void)
+static bool
+is_trapping(void)
 {
 	return wake[0] >= 0;
 }
@@ -34,7 +34,7 @@ cd_signals_trapped(void)
 void
 cd_trap_signals(void)
 {
-	if (cd_signals_trapped() || pipe(wake))
+	if (is_trapping() || pipe(wake))
 		return;
 	for (int i = 0; i < 2; i++) {
 		fcntl(wake[i], F_SETFD, FD_CLOEXEC);
@@ -75,7 +75,7 @@ cd_signal_handled(void)
 void
 cd_signal_deliver(int number)
 {
-	if (!cd_signals_trapped())
+	if (!is_trapping())
 		cd_die_by_signal(number);
 	note(number);
 }

@@ -8,7 +8,6 @@
 #include <stdbool.h>
 
 void cd_trap_signals(void);
-bool cd_signals_trapped(void);
 
 /* The signal that arrived, or 0. */
 int cd_signal_pending(void);

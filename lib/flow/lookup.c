@@ -133,8 +133,9 @@ cd_lookup_act(struct cd_runner *run, const struct cd_input *inputs, size_t count
 	return cd_lookup_acted(run, ok) && (settle_ms < 0 || settle_within(run, settle_ms));
 }
 
-bool
-cd_lookup_now(struct cd_runner *run, const struct cd_yaml *selector, const struct cd_node **node)
+/* What a selector means on the current tree, or NULL. */
+static bool
+find_now(struct cd_runner *run, const struct cd_yaml *selector, const struct cd_node **node)
 {
 	struct cd_arena scratch = { 0 };
 	struct cd_job job = *run->job;
@@ -155,10 +156,10 @@ bool
 cd_lookup_until(struct cd_runner *run, const struct cd_yaml *selector, int64_t until,
     const struct cd_node **node)
 {
-	if (!cd_lookup_read(run) || !cd_lookup_now(run, selector, node))
+	if (!cd_lookup_read(run) || !find_now(run, selector, node))
 		return false;
 	while (!*node && cd_now() < until)
-		if (!cd_lookup_wait(run, until) || !cd_lookup_now(run, selector, node))
+		if (!cd_lookup_wait(run, until) || !find_now(run, selector, node))
 			return false;
 	return true;
 }
@@ -173,7 +174,7 @@ wait_until_gone(struct cd_runner *run, const struct cd_yaml *selector, int64_t u
 	const struct cd_node *node;
 
 	for (bool ok = cd_lookup_read(run); ok; ok = cd_lookup_wait(run, node ? until : sure_at)) {
-		if (!cd_lookup_now(run, selector, &node))
+		if (!find_now(run, selector, &node))
 			return false;
 		*gone = !node;
 		if (node)

@@ -33,9 +33,6 @@ bool cd_lookup_acted(struct cd_runner *run, bool ok);
 /* Wait until the screen changes or the clock reaches `until`. It may return early. */
 bool cd_lookup_wait(struct cd_runner *run, int64_t until);
 
-/* What a selector means on the current tree, or NULL. */
-bool cd_lookup_now(
-    struct cd_runner *run, const struct cd_yaml *selector, const struct cd_node **node);
 /* Look until `until`, and at least once. *node is NULL if it never showed. */
 bool cd_lookup_until(struct cd_runner *run, const struct cd_yaml *selector, int64_t until,
     const struct cd_node **node);

@@ -1,27 +1,9 @@
 #include "flow/variables.h"
 
-#include <ctype.h>
+#include "core/secret.h"
 
 /* Masking a shorter value on the strength of a name alone would garble every output. */
 enum { SHORTEST_GUESSED_SECRET = 4 };
-
-bool
-cd_sounds_secret(const char *name)
-{
-	char letters[128];
-	size_t len = 0;
-
-	for (; *name && len < sizeof(letters) - 1; name++)
-		if (isalpha((unsigned char)*name))
-			letters[len++] = (char)tolower((unsigned char)*name);
-	letters[len] = '\0';
-	for (const char *const *word = CD_LIST("password", "passwd", "passphrase", "passcode",
-	         "secret", "token", "apikey", "privatekey", "credential");
-	     *word; word++)
-		if (strstr(letters, *word))
-			return true;
-	return cd_index_of(CD_LIST("pin", "pass", "pwd"), letters) >= 0;
-}
 
 static void
 add_form(struct cd_secrets *secrets, const char *value)
@@ -58,7 +40,8 @@ void
 cd_secret_consider(struct cd_secrets *secrets, const char *name, const char *value)
 {
 	if (cd_index_of(secrets->names.items, name) >= 0 ||
-	    (strlen(value) >= SHORTEST_GUESSED_SECRET && cd_sounds_secret(name)))
+	    (strlen(value) >= SHORTEST_GUESSED_SECRET &&
+	        cd_names_secret(name, strlen(name), false)))
 		cd_secret_add(secrets, value);
 }
 

@@ -11,8 +11,6 @@ struct cd_secrets {
 	struct cd_list values; /* longest first */
 };
 
-/* Whether a name such as ADMIN_PASSWORD or apiKey says that its value is secret. */
-bool cd_sounds_secret(const char *name);
 /* Mask this value from now on, as it is and as it looks in JSON or in a URL. */
 void cd_secret_add(struct cd_secrets *secrets, const char *value);
 /* The same, if a variable of that name is secret. */

@@ -18,8 +18,8 @@ class_has(const struct cd_node *node, const char *const *parts)
 	return false;
 }
 
-enum cd_role
-cd_node_role(const struct cd_node *node)
+static enum cd_role
+role_of(const struct cd_node *node)
 {
 	bool takes_taps = node->flags & (CD_NODE_CLICKABLE | CD_NODE_LONG_CLICKABLE);
 
@@ -84,7 +84,7 @@ add_labels(struct cd_arena *arena, struct cd_element *element, const struct cd_n
 struct cd_element
 cd_node_element(struct cd_arena *arena, const struct cd_node *node)
 {
-	struct cd_element element = { .role = cd_node_role(node), .node = node };
+	struct cd_element element = { .role = role_of(node), .node = node };
 
 	if (element.role == CD_ROLE_EDIT && *node->text)
 		cd_list_add(arena, &element.texts, node->text);

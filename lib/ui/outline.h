@@ -34,7 +34,6 @@ struct cd_outline {
 	const struct cd_element **of_node; /* by position: the element that shows a node, or NULL */
 };
 
-enum cd_role cd_node_role(const struct cd_node *node);
 /* The element that a node would be with no labels from inside it. */
 struct cd_element cd_node_element(struct cd_arena *arena, const struct cd_node *node);
 

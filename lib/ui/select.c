@@ -223,8 +223,9 @@ list_nodes(struct cd_arena *arena, struct cd_nodes nodes, bool numbered)
 	return cd_buf_str(&list);
 }
 
-bool
-cd_fail_no_match(struct cd_job *job, const struct cd_tree *tree, const struct cd_selector *selector)
+/* Say what came nearest. */
+static bool
+fail_no_match(struct cd_job *job, const struct cd_tree *tree, const struct cd_selector *selector)
 {
 	const char *wanted = selector->text ? selector->text
 	    : selector->contains            ? selector->contains
@@ -260,7 +261,7 @@ cd_select_one(struct cd_job *job, const struct cd_tree *tree, const struct cd_se
 
 	struct cd_nodes found = cd_select_distinct(job->arena, tree, selector);
 	if (!found.count)
-		return cd_fail_no_match(job, tree, selector);
+		return fail_no_match(job, tree, selector);
 	if (selector->has_index && (size_t)selector->index >= found.count)
 		return cd_fail(job, CD_E_NOT_FOUND, "cd-screen",
 		    "nothing matches %s; there are only: %s",

@@ -50,10 +50,6 @@ bool cd_select_fields(
 bool cd_select_one(struct cd_job *job, const struct cd_tree *tree,
     const struct cd_selector *selector, const struct cd_node **node);
 
-/* Fail as cd_select_one does for no match. */
-bool cd_fail_no_match(
-    struct cd_job *job, const struct cd_tree *tree, const struct cd_selector *selector);
-
 /* `text "Send"` */
 const char *cd_selector_text(struct cd_arena *arena, const struct cd_selector *selector);
 /* Up to `limit` shown nodes whose label or id is most like `wanted`, best first. */
