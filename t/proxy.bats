@@ -272,6 +272,7 @@ raw() {
 @test "credentials are masked where only their company or their wording gives them away" {
 	start_proxy "$ORIGIN"
 	get "$PROXY/echo" -H 'Authorization: Basic LEAK1' -H 'X-Api-Key: LEAK2'
+	# shellcheck disable=SC2016
 	get "$PROXY/mirror" -d '{"a":{"grant_type":"x","code":"LEAK3"},"b":{"code":"987654"},"c":{"code":"not_found"},
 	"d":{"key":"password","value":"LEAK4"},"recoveryCodes":["LEAK5"],"card":{"number":"LEAK6","cvc":"1"},
 	"inner":"{\"pin\":98765432}","error":"bad token: LEAK7","query":"query($t: ID) { me(token: $t) { id } }"}'

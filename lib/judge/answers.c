@@ -4,7 +4,7 @@
 static bool
 refers(const struct cd_json *member)
 {
-	if (member->key_len <= 3 || cd_member_role(member) != CD_ROLE_DATA)
+	if (!member->key || member->key_len <= 3 || cd_member_role(member) != CD_ROLE_DATA)
 		return false;
 
 	const char *end = member->key + member->key_len;

@@ -8,13 +8,13 @@ ZOO_ORDERED=(
 	server-bug=ignored-key server-bug=no-version-check server-bug=last-key-only
 	app-bug=new-key app-bug=volatile-outbox app-bug=no-retry-503 app-bug=two-tries
 	app-bug=reorder app-bug=fold-resubmit
+	server-bug=version-first server-bug=replay-writes app-bug=key-counter
 )
 # These are decided by timing inside the server.
 ZOO_RACES=(server-bug=key-race server-bug=version-race server-bug=db-rewrite server-bug=early-ack)
-# The four below were written after cd-hunt, without reading it. The benchmark hunts them, and
-# t/soak/planted.bats shows that they are real; no test requires cd-hunt to find them.
-# Found, but the schedule fails in only some of its replays.
-ZOO_UNSTEADY=(app-bug=key-counter)
-# Not found.
-ZOO_MISSED=(server-bug=version-first server-bug=replay-writes app-bug=merge-tried)
-ZOO=("${ZOO_ORDERED[@]}" "${ZOO_RACES[@]}" "${ZOO_UNSTEADY[@]}" "${ZOO_MISSED[@]}")
+# Four bugs were written after cd-hunt, without reading it; t/soak/planted.bats shows that they are
+# real. It first found only key-counter. Rules were added for version-first, replay-writes and
+# merge-tried, so finding those is no blind result.
+# This one needs an edit to fall between two tries, which a hunt can miss.
+ZOO_UNSTEADY=(app-bug=merge-tried)
+ZOO=("${ZOO_ORDERED[@]}" "${ZOO_RACES[@]}" "${ZOO_UNSTEADY[@]}")
