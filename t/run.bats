@@ -49,7 +49,7 @@ scenario() {
 	cd-app -s all dev.crewdeck.notes clear
 
 	run -0 --separate-stderr cd-run -s all "$EXAMPLES/demo.json" --repeat 1 --log log.jsonl --report report.html
-	same "$(jq -c '[.type, .verdict, .rules]' <<<"${lines[-1]}")" '["verdict","ok",7]'
+	same "$(jq -c '[.type, .verdict, .rules]' <<<"${lines[-1]}")" '["verdict","ok",8]'
 	has "$(field verdict .summary)" '2 phones (Simulated phone)'
 	same "$(grep -o 'src="data:image/png' report.html | wc -l)" 2
 	run -0 cd-judge --log log.jsonl
