@@ -84,7 +84,7 @@ findings() {
 	tr '\n' '\r' <"$LOG" >old-mac
 	run -2 --separate-stderr cd-triage --from old-mac
 	has "$stderr" "carriage return"
-	iconv -t UTF-16 "$LOG" >wide
+	iconv -f UTF-8 -t UTF-16 "$LOG" >wide
 	for tool in cd-triage cd-logs cd-perf; do
 		run -2 --separate-stderr "$tool" --from hello
 		has "$stderr" "hello: no"

@@ -18,8 +18,8 @@ export BATS_TEST_TIMEOUT="${BATS_TEST_TIMEOUT:-180}"
 # A sanitizer's report fails the run even when it comes from a child whose status nobody checks.
 export ASAN_OPTIONS="log_path=$logs/sanitizer" UBSAN_OPTIONS="log_path=$logs/sanitizer:print_stacktrace=1"
 
-# Tests spend much of their time waiting, so one more than the cores keeps those busy.
-jobs=${TEST_JOBS:-$(($(getconf _NPROCESSORS_ONLN) + 1))}
+# Tests spend much of their time waiting, so it takes two for each core to keep those busy.
+jobs=${TEST_JOBS:-$(($(getconf _NPROCESSORS_ONLN) * 2))}
 printf '%s\n' "$@" | xargs -P "$jobs" -n 1 sh "$0" --one "$logs"
 
 for report in "$logs"/sanitizer.*; do
