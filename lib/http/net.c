@@ -5,8 +5,10 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MAX_ADDRESSES = 8, CONNECT_SECONDS = 10, MANY_DESCRIPTORS = 10240, ACCEPT_RETRY_MS = 50 };
@@ -40,6 +42,39 @@ raise_flag(int fd, short what, void *flag)
 	*(bool *)flag = true;
 }
 
+static int64_t
+microseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+/* Handle the next events. Waking a core costs more than relaying a request, most of all in a
+ * virtual machine, and a peer on loopback answers within microseconds: so look for a moment before
+ * going to sleep. On a crowded machine yielding loses a whole time slice, so there we just sleep.
+ */
+static void
+take_turn(struct event_base *loop)
+{
+	enum { LOOK_US = 100, CROWDED_US = 1000, REST_US = 100 * 1000 };
+	static int64_t resting_until;
+	int64_t now = microseconds();
+
+	event_base_get_max_events(loop, EVENT_BASE_COUNT_ACTIVE, 1);
+	for (int64_t end = now + LOOK_US; now < end && now >= resting_until;) {
+		event_base_loop(loop, EVLOOP_ONCE | EVLOOP_NONBLOCK);
+		if (event_base_get_max_events(loop, EVENT_BASE_COUNT_ACTIVE, 1))
+			return;
+		sched_yield();
+		now = microseconds();
+		if (now > end + CROWDED_US)
+			resting_until = now + REST_US;
+	}
+	event_base_loop(loop, EVLOOP_ONCE);
+}
+
 bool
 cd_loop_run(struct cd_job *job, struct event_base *loop, const bool *done,
     void (*before_wait)(void *context), void *context)
@@ -58,7 +93,7 @@ cd_loop_run(struct cd_job *job, struct event_base *loop, const bool *done,
 		cd_flush();
 		if (signalled || late || (done && *done))
 			break;
-		event_base_loop(loop, EVLOOP_ONCE);
+		take_turn(loop);
 	}
 	event_free(signals);
 	event_free(deadline);
