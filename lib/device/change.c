@@ -1,6 +1,7 @@
 #include "device/change.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "adb/shell.h"
 #include "device/journal.h"
@@ -141,7 +142,56 @@ await(struct cd_job *job, const struct cd_change *change, const char *read)
 static bool
 is_read_at_once(const struct cd_knob *knob)
 {
-	return knob->read && !knob->console_read && !knob->console_write;
+	return knob->read && !knob->console_read;
+}
+
+/* The console's writes must come after the shell has recorded the old values and before it reads
+ * the new ones. So the script says when it is there, and waits for its input to end. */
+#define AWAIT_CONSOLE "print -n " SEPARATOR "; read -r v || :\n"
+
+struct exchange {
+	struct cd_list console; /* commands that are still to be sent */
+	int gate;               /* closing it ends the script's input */
+	struct cd_captured result;
+};
+
+static bool
+take_output(struct cd_job *job, void *context, int fd, const char *bytes, size_t len)
+{
+	struct exchange *exchange = context;
+	struct cd_buf *out = &exchange->result.out;
+
+	cd_buf_add(fd == STDOUT_FILENO ? out : &exchange->result.err, bytes, len);
+	if (!exchange->console.count || !strstr(cd_buf_str(out), SEPARATOR))
+		return true;
+	cd_buf_resize(out, 0);
+	exchange->console.count = 0;
+
+	bool ok = cd_console_batch(job, exchange->console.items, NULL);
+	cd_close(&exchange->gate);
+	return ok;
+}
+
+static bool
+run_script(
+    struct cd_job *job, const char *script, struct cd_list console, struct cd_captured *result)
+{
+	int input[2];
+
+	if (!console.count)
+		return cd_shell(job, script, result);
+	if (!cd_pipe(job, input))
+		return false;
+
+	struct exchange exchange = { console, input[1],
+		{ .out.arena = job->arena, .err.arena = job->arena } };
+	struct cd_shell_stream stream = { take_output, &exchange, true, input[0] };
+	bool ok = cd_shell_stream(job, script, &stream);
+	cd_close(&exchange.gate);
+	cd_close(&input[0]);
+	*result = exchange.result;
+	result->status = stream.status;
+	return ok;
 }
 
 static bool
@@ -155,13 +205,14 @@ recorder_of(struct cd_job *job, const struct cd_knob *knob, const char **command
 	return true;
 }
 
-/* The shell's part of the changes: each one's record and write, and then the reads, whose outputs
+/* The changes in one shell: each one's record and write, and then the reads, whose outputs
  * go to `outputs`. Unlike cd_shell_batch this starts no subshells, which would double its cost. */
 static bool
 run_in_shell(struct cd_job *job, const struct cd_change *changes, size_t count, bool record,
     const char **outputs)
 {
 	struct cd_buf script = { .arena = job->arena };
+	struct cd_list console = { 0 };
 	struct cd_captured result;
 
 	for (size_t i = 0; i < count; i++) {
@@ -172,19 +223,24 @@ run_in_shell(struct cd_job *job, const struct cd_change *changes, size_t count, 
 			return false;
 		cd_buf_printf(&script, "%s && v=%s && { %s\n} >&2 || exit\n", recorder,
 		    cd_quote(job->arena, value), knob->console_write ? ":" : knob->write);
+		if (knob->console_write)
+			cd_list_add(job->arena, &console,
+			    cd_join(job->arena, CD_LIST(knob->write, changes[i].value), " "));
 	}
+	if (console.count)
+		cd_buf_puts(&script, AWAIT_CONSOLE);
 	for (size_t i = 0; i < count; i++)
 		if (is_read_at_once(&changes[i].knob))
 			cd_buf_printf(&script, "{ %s\n} || exit 0; print -n " SEPARATOR "\n",
 			    changes[i].knob.read);
-	if (!cd_shell(job, script.data, &result))
+	if (!run_script(job, script.data, console, &result))
 		return false;
 	if (result.status)
 		return cd_fail(job, CD_E_COMMAND, "cd-doctor", "cannot set %s%s: %.600s",
 		    changes->knob.name, count > 1 ? " and the rest" : "",
-		    cd_trim(job->arena, result.err.data));
+		    cd_trim(job->arena, cd_buf_str(&result.err)));
 
-	char *at = result.out.data, *end;
+	char *at = cd_buf_str(&result.out), *end;
 	for (size_t i = 0; i < count; i++)
 		if (is_read_at_once(&changes[i].knob) && (end = strstr(at, SEPARATOR))) {
 			*end = '\0';
@@ -198,15 +254,8 @@ bool
 cd_changes_apply(struct cd_job *job, const struct cd_change *changes, size_t count, bool record)
 {
 	const char **outputs = CD_NEW(job->arena, const char *, count);
-	struct cd_list console = { 0 };
 
 	if (!run_in_shell(job, changes, count, record, outputs))
-		return false;
-	for (const struct cd_change *change = changes; change < changes + count; change++)
-		if (change->knob.console_write)
-			cd_list_add(job->arena, &console,
-			    cd_join(job->arena, CD_LIST(change->knob.write, change->value), " "));
-	if (console.count && !cd_console_batch(job, console.items, NULL))
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		const struct cd_knob *knob = &changes[i].knob;

@@ -18,19 +18,28 @@ done
 ANDROID_SERIAL=$(cd-up 2>/dev/null | jq -r 'select(.type == "device").serial')
 export ANDROID_SERIAL
 
-# compare TOOL ADB-COMMAND...: the adb side is the sum of its calls, with no shell between them.
+# adb_ms ADB-COMMAND...: the sum of the calls, with no shell between them.
+adb_ms() {
+	local command
+	for command in "$@"; do median_ms 100 "adb $command"; done | awk '{ sum += $1 } END { print sum }'
+}
+
+# compare TOOL WRITES READS: a setter reads the old value for `cd-env reset`, writes, and reads back.
+# Its journal is emptied before each run, so that it does all three. Calls are separated by ";".
 compare() {
-	local ours theirs=0 command
-	ours=$(median_ms 50 "$1")
-	for command in "${@:2}"; do
-		theirs=$(awk -v a="$theirs" -v b="$(median_ms 30 "adb $command")" 'BEGIN { print a + b }')
-	done
+	local ours writes reads calls
+	ours=$(PREPARE="cd-shell 'rm -f /data/local/tmp/crewdeck-changes/*'" median_ms 100 "$1")
+	IFS=';' read -ra calls <<<"$2"
+	writes=$(adb_ms "${calls[@]}")
+	IFS=';' read -ra calls <<<"$3"
+	reads=$(adb_ms "${calls[@]}")
 	figure "$1 (simulated phone)" "$ours" ms
-	target "  of the time of $(($# - 1)) adb calls" "$(ratio "$ours" "$theirs")" x '<=' 0.5
+	target "  of the same commands through adb" "$(awk "BEGIN { print $ours / ($writes + 2 * $reads) }")" x '<=' 0.5
+	figure "  of adb's write and read-back alone" "$(awk "BEGIN { print $ours / ($writes + $reads) }")" x
 }
 
 compare "cd-env dark on" "shell cmd uimode night yes" "shell cmd uimode night"
 compare "cd-env font 1.3" "shell settings put system font_scale 1.3" "shell settings get system font_scale"
-compare "cd-env rotate 1" "shell wm fixed-to-user-rotation enabled" "shell wm user-rotation lock 1" \
-	"shell wm fixed-to-user-rotation" "shell wm user-rotation"
+compare "cd-env rotate 1" "shell wm fixed-to-user-rotation enabled;shell wm user-rotation lock 1" \
+	"shell wm fixed-to-user-rotation;shell wm user-rotation"
 compare "cd-env battery 15" "emu power capacity 15" "shell dumpsys battery"

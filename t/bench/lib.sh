@@ -17,8 +17,9 @@ on_simulator() {
 }
 
 # median_ms RUNS COMMAND: median wall time of a whole process, started with no shell.
+# The command in PREPARE, if there is one, runs untimed before each run.
 median_ms() {
-	hyperfine -N --style none --warmup "$(($1 / 5))" --runs "$1" \
+	hyperfine -N --style none --warmup "$(($1 / 5))" --runs "$1" ${PREPARE:+--prepare "$PREPARE"} \
 		--export-json "$SCRATCH/timing.json" "$2" 2>"$SCRATCH/timing.log" ||
 		{ cat "$SCRATCH/timing.log" >&2 && return 1; }
 	jq '.results[0].median * 1000' "$SCRATCH/timing.json"
