@@ -1,5 +1,7 @@
 #include "catalog.h"
 
+#include <sys/stat.h>
+
 enum { DESCRIBE_MS = 10000 };
 
 struct entry {
@@ -29,6 +31,28 @@ list_programs(struct cd_job *job)
 				    cd_format(&arena, "%s%s", folder, files.items[i]) };
 	}
 	return true;
+}
+
+/* The build saves what each program's --describe says, which spares a dozen processes at every
+ * start. A program that is missing there, or newer than that file, is asked. */
+static void
+recall(const struct cd_job *job)
+{
+	const char *path = cd_data_path(job->arena, "tools.json");
+	struct cd_job reading = cd_cleanup_job(job, DESCRIBE_MS);
+	struct stat saved, program;
+	struct cd_doc doc;
+
+	reading.arena = &arena;
+	if (stat(path, &saved) || !cd_doc_load(&reading, path, CD_MIB, &doc))
+		return;
+	for (struct entry *entry = entries; entry < entries + entry_count; entry++) {
+		if (stat(entry->command.program, &program) || program.st_mtime > saved.st_mtime)
+			continue;
+		entry->command.declaration =
+		    cd_json_get(doc.root, cd_basename(entry->command.program));
+		entry->asked = entry->command.declaration;
+	}
 }
 
 static bool
@@ -71,8 +95,11 @@ catalog_find(struct cd_job *job, const char *const *names, struct command **foun
 {
 	*found = NULL;
 	*count = 0;
-	if (!entries && !list_programs(job))
-		return false;
+	if (!entries) {
+		if (!list_programs(job))
+			return false;
+		recall(job);
+	}
 	for (size_t i = 0; i < entry_count; i++) {
 		if (!is_wanted(&entries[i], names))
 			continue;

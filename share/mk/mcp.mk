@@ -6,6 +6,14 @@ $(BIN)/cd-mcp: $(call objects,$(wildcard mcp/*.c)) $(LIBCD) $(ARCHIVES)
 	@mkdir -p $(@D)
 	@$(LINK)
 
+PKGS_BUILD += jq
+DATA += $(SHARE)/tools.json
+
+$(SHARE)/tools.json: $(TOOLS)
+	@mkdir -p $(@D)
+	@for tool in $^; do $$tool --describe; done | jq -sc 'map({ (.name): . }) | add' >$@.new
+	@mv $@.new $@
+
 TEST_DEPS += build/npm/mcp-client/installed
 BENCH_DEPS += build/npm/mcp-peers/installed
 

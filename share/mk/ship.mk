@@ -10,7 +10,7 @@ static:
 	@$(MAKE) --no-print-directory STATIC=1 built
 .PHONY: built
 built:
-	$(call set_up,jq,all)
+	$(call set_up,,all)
 
 staged: built
 	@sh share/mk/stage.sh $(BIN) $(OUT)/stage
