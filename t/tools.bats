@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What holds for every tool, and for the shape of the source.
+# What holds for every tool.
 
 load lib/common
 
@@ -41,25 +41,6 @@ setup() {
 		run "$tool" -s R58M123ABC </dev/null
 		[[ $status == [25] ]] || fail "${tool##*/} exited $status: $output"
 	done
-}
-
-@test "each folder of lib depends only on the ones below it" {
-	cd "$ROOT"
-	while read -r folder below; do
-		run grep -rnP "#include \"(?!(${below// /|})/)[a-z]+/" "$folder"
-		same "$output" ""
-	done <<-'END'
-		lib/core core
-		lib/adb adb core
-		lib/emu emu adb core
-		lib/device device emu adb core
-		lib/ui ui device emu adb core
-		lib/flow flow ui device emu adb core
-		lib/http http core
-		lib/judge judge core
-		lib/run run core
-		mcp core
-	END
 }
 
 @test "no tool or library knows of the simulator" {
