@@ -139,8 +139,8 @@ read_once(struct cd_job *job, const struct cd_ui *ui, struct cd_tree *tree)
 	            cd_fmt(job, "cat %s && rm %s", file, file),
 	            /* Not the whole dump, which starts with the windows as they were at the last
 	               ANR. */
-	            "{ dumpsys window windows; dumpsys window displays; } | "
-	            "grep -E 'mCurrentFocus=|Window #|touchable region=| isVisible='",
+	            ("{ dumpsys window windows; dumpsys window displays; } | "
+	             "grep -E 'mCurrentFocus=|Window #|touchable region=| isVisible='"),
 	            "wm size; wm density", "date +%s.%N"),
 	        results))
 		return false;

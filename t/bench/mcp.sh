@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # cd-mcp beside mobile-mcp and agent-device, on one simulated phone.
-# shellcheck disable=SC2154 # the figures are set by eval
+# shellcheck disable=SC2154,SC2119 # the figures are set by eval; the simulator needs no options
 source "${0%/*}/lib.sh"
 on_simulator
 
