@@ -212,4 +212,9 @@ scenario() {
 	jq '.faults[0] += {do: "stall", then: "restart"}' hunt/schedule.json >hunt/restart.json
 	run -1 --separate-stderr cd-run -s all --replay hunt/restart.json --var app-bug=volatile-outbox
 	same "$(field violation .rule)" 'lostWrite(30)'
+
+	jq '.rounds = 2 | .faults[0] += {method: "PUT", path: "/records/shared", nth: [1, 2, 3, 4], then: "continue"}' \
+		hunt/schedule.json >hunt/outage.json
+	run -1 --separate-stderr cd-run -s all --replay hunt/outage.json --var app-bug=merge-tried
+	same "$(field violation .rule | uniq)" 'reusedKey()'
 }

@@ -140,7 +140,7 @@ check_faults(struct cd_rig *rig)
 
 		if (then && (scenario->clients || !cd_reaction_of(fault)))
 			return cd_doc_fail(job, &scenario->doc, then,
-			    "\"then\" is restart, fold or rotate, and needs phones");
+			    "\"then\" is restart, fold, rotate or continue, and needs phones");
 	}
 	if (!scenario->faults || rig->options->dry_run)
 		return true;

@@ -16,6 +16,7 @@ cd_reaction_of(const struct cd_json *fault)
 	return cd_json_equals(then, "restart") ? CD_REACT_RESTART
 	    : cd_json_equals(then, "fold")     ? CD_REACT_FOLD
 	    : cd_json_equals(then, "rotate")   ? CD_REACT_ROTATE
+	    : cd_json_equals(then, "continue") ? CD_REACT_CONTINUE
 	                                       : CD_REACT_NONE;
 }
 

@@ -5,7 +5,13 @@
 #include "run/scenario.h"
 
 /* What happens to the phone the moment a fault fires. */
-enum cd_reaction { CD_REACT_NONE, CD_REACT_RESTART, CD_REACT_FOLD, CD_REACT_ROTATE };
+enum cd_reaction {
+	CD_REACT_NONE,
+	CD_REACT_RESTART,
+	CD_REACT_FOLD,
+	CD_REACT_ROTATE,
+	CD_REACT_CONTINUE, /* nothing, but its next action has waited for this moment */
+};
 
 /* The methods that the proxy counts as reads. */
 bool cd_is_read_method(const char *method);

@@ -1,7 +1,7 @@
 #include "run/probe.h"
 
 /* A held request must come back before the client's own timeout, which is seldom under 10 s. */
-enum { LONGEST_HOLD_MS = 9000, MARGIN_MS = 500, PAIRED_TARGETS = 16 };
+enum { LONGEST_HOLD_MS = 9000, MARGIN_MS = 500, PAIRED_TARGETS = 16, OUTAGE_TRIES = 4 };
 enum { FIRST_SINGLES, FIRST_PAIRS, SINGLES, RETRY_PAIRS, CROSS_PAIRS };
 
 static const struct {
@@ -25,6 +25,8 @@ static const struct {
 	[CD_PROBE_LATE] = { "\"do\":\"hold\",\"cut\":true", "let the retry overtake" },
 	[CD_PROBE_BUSY] = { "\"do\":\"answer\",\"status\":429,\"headers\":{\"Retry-After\":\"1\"}",
 	    "answer 429 to", true },
+	[CD_PROBE_OUTAGE] = { "\"do\":\"cut\",\"then\":\"continue\"",
+	    "go on acting while no answer comes to" },
 };
 
 /* A copy of a write that has no key or precondition is one that no server could tell apart. */
@@ -43,6 +45,7 @@ applies(const struct cd_survey *survey, enum cd_probe_kind kind, const struct cd
 		return target->next;
 	case CD_PROBE_RESTART:
 	case CD_PROBE_FOLD:
+	case CD_PROBE_OUTAGE:
 		return survey->phones;
 	default:
 		return true;
@@ -83,6 +86,20 @@ cd_attempt_races(const struct cd_attempt *attempt)
 	return false;
 }
 
+bool
+cd_attempt_steady(const struct cd_survey *survey, struct cd_attempt *attempt)
+{
+	struct cd_probe *probe = attempt->probes;
+
+	if (attempt->count != 1 || attempt->rounds == 1 ||
+	    !applies(survey, CD_PROBE_OUTAGE, probe->target) ||
+	    (probe->kind != CD_PROBE_CUT && probe->kind != CD_PROBE_GATEWAY &&
+	        probe->kind != CD_PROBE_LATE))
+		return false;
+	probe->kind = CD_PROBE_OUTAGE;
+	return true;
+}
+
 const char *
 cd_attempt_text(struct cd_arena *arena, const struct cd_attempt *attempt)
 {
@@ -106,12 +123,18 @@ cd_attempt_hash(struct cd_arena *arena, const struct cd_attempt *attempt)
 	return (uint32_t)cd_random_between(&random, 0, UINT32_MAX);
 }
 
+/* Choose `count` requests in a row, from the nth. */
 static void
-put_choice(struct cd_buf *out, const struct cd_target *target, int64_t nth)
+put_choice(struct cd_buf *out, const struct cd_target *target, int64_t nth, int count)
 {
 	cd_json_members(out,
 	    CD_FIELDS(CD_INT("device", target->device), CD_STR("method", target->method),
-	        CD_STR("path", target->route), CD_INT("nth", nth)));
+	        CD_STR("path", target->route), CD_IF(count == 1, CD_INT("nth", nth))));
+	if (count == 1)
+		return;
+	for (int i = 0; i < count; i++)
+		cd_buf_printf(out, "%s%lld", i ? "," : ",\"nth\":[", (long long)nth + i);
+	cd_buf_putc(out, ']');
 }
 
 /* How long the fault may keep its request, or 0 for the proxy's default. */
@@ -140,15 +163,15 @@ put_fault(struct cd_buf *out, const struct cd_survey *survey, const struct cd_pr
 
 	cd_json_comma(out);
 	cd_buf_putc(out, '{');
-	put_choice(out, target, nth);
+	put_choice(out, target, nth, probe->kind == CD_PROBE_OUTAGE ? OUTAGE_TRIES : 1);
 	cd_buf_printf(out, ",%s", kinds[probe->kind].members);
 	if (probe->kind == CD_PROBE_RACE) {
 		cd_buf_puts(out, ",\"with\":{");
-		put_choice(out, target->rival, target->rival->nth);
+		put_choice(out, target->rival, target->rival->nth, 1);
 		cd_buf_putc(out, '}');
 	} else if (probe->kind == CD_PROBE_LATE_COPY || probe->kind == CD_PROBE_LATE) {
 		cd_buf_puts(out, ",\"until\":{");
-		put_choice(out, target, nth + 1);
+		put_choice(out, target, nth + 1, 1);
 		cd_buf_putc(out, '}');
 	}
 	cd_json_members(
@@ -195,8 +218,8 @@ add(struct listing *listing, int tier, struct cd_probe first, const struct cd_pr
 	cd_attempt_narrow(survey, attempt);
 	if (tier >= SINGLES)
 		attempt->devices = survey->devices;
-	/* What a restart forgets may only show in the writes after it. */
-	if (tier >= SINGLES || first.kind == CD_PROBE_RESTART)
+	/* What a restart or an outage does may only show in the writes after it. */
+	if (tier >= SINGLES || first.kind == CD_PROBE_RESTART || first.kind == CD_PROBE_OUTAGE)
 		attempt->rounds += attempt->rounds < survey->rounds;
 	attempt->rank =
 	    tier * 2 * CD_PROBE_KINDS + (int)first.kind + (second ? (int)second->kind : 0);

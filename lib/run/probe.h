@@ -32,6 +32,7 @@ enum cd_probe_kind {
 	CD_PROBE_GATEWAY,
 	CD_PROBE_LATE,
 	CD_PROBE_BUSY,
+	CD_PROBE_OUTAGE,
 	CD_PROBE_KINDS,
 };
 
@@ -74,6 +75,9 @@ struct cd_attempt *cd_attempts_list(
 void cd_attempt_narrow(const struct cd_survey *survey, struct cd_attempt *attempt);
 /* Whether the outcome of one of its probes is decided inside the server. */
 bool cd_attempt_races(const struct cd_attempt *attempt);
+/* Turn one lost answer with a round to follow into an outage, in which the next action falls
+ * between two tries on purpose and not by luck. False if the attempt is not of that kind. */
+bool cd_attempt_steady(const struct cd_survey *survey, struct cd_attempt *attempt);
 /* A number that is the same for it in every hunt of the scenario. */
 uint32_t cd_attempt_hash(struct cd_arena *arena, const struct cd_attempt *attempt);
 /* Its faults, as a trial takes them; the same in words. */

@@ -153,6 +153,24 @@ shrink_size(struct cd_hunter *hunter)
 	return true;
 }
 
+static bool
+shrink_reach(struct cd_hunter *hunter)
+{
+	return shrink_targets(hunter) && (cd_depends_on_size(hunter->rule) || shrink_size(hunter));
+}
+
+/* A failure that needs a later round may hang on when that round's actions fall. */
+static bool
+steady(struct cd_hunter *hunter)
+{
+	struct cd_attempt steadier = hunter->best.attempt;
+	bool fails;
+
+	return !cd_attempt_steady(&hunter->survey, &steadier) ||
+	    (cd_hunter_repeats(hunter, &steadier, PROOFS, &fails) &&
+	        (!fails || shrink_reach(hunter)));
+}
+
 /* Enough that a bug which is still there gets through once in a thousand replays. */
 static int64_t
 tries_needed(int hits, int replays, bool races)
@@ -167,8 +185,7 @@ tries_needed(int hits, int replays, bool races)
 bool
 cd_hunter_shrink(struct cd_hunter *hunter, struct cd_schedule *schedule, int *hits, int *replays)
 {
-	if (!shrink_faults(hunter) || !shrink_targets(hunter) ||
-	    (!cd_depends_on_size(hunter->rule) && !shrink_size(hunter)))
+	if (!shrink_faults(hunter) || !shrink_reach(hunter) || !steady(hunter))
 		return false;
 
 	struct cd_attempt attempt = hunter->best.attempt;

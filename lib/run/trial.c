@@ -80,9 +80,12 @@ hear_proxy(struct cd_trial *trial, struct cd_arena *arena, const struct cd_json 
 	if (!cd_is_read_method(cd_json_get_string(arena, record, "method")))
 		player->last_write = cd_now();
 	if (fault && !player->reaction && player->interruptions.work) {
-		player->reaction = cd_reaction_of(cd_fault_by_id(
+		enum cd_reaction reaction = cd_reaction_of(cd_fault_by_id(
 		    arena, trial->plan->faults, cd_json_get_string(arena, record, "id")));
-		player->interrupted |= player->reaction != CD_REACT_NONE;
+
+		player->interrupted |= reaction != CD_REACT_NONE;
+		if (reaction != CD_REACT_CONTINUE)
+			player->reaction = reaction;
 		cd_lanes_notify();
 	}
 }

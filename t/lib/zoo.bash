@@ -8,13 +8,11 @@ ZOO_ORDERED=(
 	server-bug=ignored-key server-bug=no-version-check server-bug=last-key-only
 	app-bug=new-key app-bug=volatile-outbox app-bug=no-retry-503 app-bug=two-tries
 	app-bug=reorder app-bug=fold-resubmit
-	server-bug=version-first server-bug=replay-writes app-bug=key-counter
+	server-bug=version-first server-bug=replay-writes app-bug=key-counter app-bug=merge-tried
 )
 # These are decided by timing inside the server.
 ZOO_RACES=(server-bug=key-race server-bug=version-race server-bug=db-rewrite server-bug=early-ack)
 # Four bugs were written after cd-hunt, without reading it; t/soak/planted.bats shows that they are
 # real. It first found only key-counter. Rules were added for version-first, replay-writes and
-# merge-tried, so finding those is no blind result.
-# This one needs an edit to fall between two tries, which a hunt can miss.
-ZOO_UNSTEADY=(app-bug=merge-tried)
-ZOO=("${ZOO_ORDERED[@]}" "${ZOO_RACES[@]}" "${ZOO_UNSTEADY[@]}")
+# merge-tried, and a fault for the last, so finding those is no blind result.
+ZOO=("${ZOO_ORDERED[@]}" "${ZOO_RACES[@]}")
