@@ -110,7 +110,7 @@ scenario() {
 		setup: [{intent: {component: "a/.B", extras: {s: "x y", n: 1, b: true}}}],
 		actions: [{maestro: "buy.yaml", env: {SKU: "s{device}-{iter}"}}, {adb: ["shell", "input", "keyevent", "4"]}]'
 	run -0 cd-run -H --dry-run --seed 3 s.json
-	same "${lines[0]}" 'cd-up --count 2 --profiles s22'
+	same "${lines[0]}" 'cd-up --count 2 --profiles s22 --allow-no-helper'
 	same "${lines[-1]}" 'cd-down -s PHONE00 -s PHONE01'
 	has "$output" "am start -W -n a/.B --es s 'x y' --ei n 1 --ez b true"
 	has "$output" "-e 'SKU=s1-0' -- buy.yaml  # PHONE01"

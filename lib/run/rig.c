@@ -179,6 +179,8 @@ up_command(const struct cd_rig *rig)
 	if (rig->options->base_port)
 		cd_list_add_all(job->arena, &argv,
 		    CD_LIST("--base-port", cd_fmt(job, "%d", (int)rig->options->base_port)));
+	/* A verdict does not depend on how fast the screen is read. */
+	cd_list_add(job->arena, &argv, "--allow-no-helper");
 	return argv.items;
 }
 

@@ -34,7 +34,7 @@ export CD_FORMAT=text CD_OWNER="demo-$$"
 unset BUGGY DATA_DIR ANDROID_SERIAL
 trap cd-down EXIT
 trap 'exit 1' INT TERM
-expect 0 cd-up --count 3
+expect 0 cd-up --count 3 --allow-no-helper
 
 # fresh: each part starts with an app that has no data.
 fresh() {
