@@ -175,3 +175,11 @@ Kiosk 1280x800@200 true"
 	same "$(field error .code)" device_unauthorized
 	has "$(field error .hint)" adbkey
 }
+
+@test "--cores, --wifi and --load hold by the time the device is reported" {
+	CD_LOAD_SAMPLE_MS=20 up --api 34 --cores 1 --wifi --load low
+	same "$(field device .cores) $(field load .apps)" "1 30"
+	has "$(flags_of "$PID")" "-cores 1 "
+	same "$(on_phone pm list packages -3 | wc -l)" 30
+	same "$(on_phone dumpsys connectivity | grep -c -e 'ni{WIFI CONNECTED' -e 'ni{MOBILE[^ ]* CONNECTED')" 2
+}
