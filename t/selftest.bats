@@ -17,12 +17,14 @@ teardown_file() {
 @test "the self-test passes and leaves the phone as it was" {
 	state() {
 		on_phone 'pm list packages -3; cmd uimode night; settings get system font_scale | sed s/null/1.0/
-			settings get global airplane_mode_on; dumpsys battery | grep level; dumpsys deviceidle get deep'
+			settings get global airplane_mode_on; dumpsys battery | grep level; dumpsys deviceidle get deep
+			settings get global http_proxy | sed s/null/:0/'
 	}
 	local before
 	before=$(state)
 	run -0 cd-doctor --selftest
 	same "$(field check 'select(.status == "ok").name' | grep -c -x -e tap -e wifi -e crash -e timing)" 6
+	same "$(field check 'select(.status == "ok").name' | grep -c -x -e proxy -e https -e resend -e load)" 4
 	same "$(state)" "$before"
 }
 

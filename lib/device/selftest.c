@@ -3,7 +3,7 @@
 #include "adb/shell.h"
 #include "device/capture.h"
 #include "device/change.h"
-#include "device/selftest-steps.h"
+#include "device/selftest-backend.h"
 #include "emu/checkup.h"
 #include "emu/device.h"
 #include "emu/loan.h"
@@ -15,6 +15,7 @@ enum { CLEANUP_MS = 180000, LOOK_MS = 5000, TIMED_RUNS = 3 };
 struct run {
 	const struct cd_selftest *options;
 	const char *scratch;
+	struct cd_backend server;
 	int64_t api;
 	bool root, clone, hinge, has_app;
 };
@@ -85,6 +86,9 @@ command_line(struct cd_job *job, const struct run *run, const char *const *words
 			word = cd_fmt(job, "%s/%s", run->scratch, in_scratch);
 		else if (cd_equal(word, "SAMPLE_APK"))
 			word = cd_data_path(job->arena, "sample/notes.apk");
+		else if (cd_ends_with(word, "PORT"))
+			word = cd_fmt(job, "%.*s%d", (int)(strlen(word) - strlen("PORT")), word,
+			    run->server.port);
 		cd_list_add(job->arena, &argv, word);
 	}
 	return argv;
@@ -147,6 +151,20 @@ is_chosen(const struct run *run, const char *check)
 	return !run->options->only.count || cd_index_of(run->options->only.items, check) >= 0;
 }
 
+static bool
+run_steps(struct cd_job *job, const struct run *run, const struct cd_step *first)
+{
+	const struct cd_traffic *traffic = first->traffic;
+	struct cd_backend proxy = { 0 };
+	bool ok = !traffic || cd_backend_proxy(job, &run->server, traffic, &proxy);
+
+	for (const struct cd_step *step = first; ok && cd_equal(step->check, first->check); step++)
+		ok = run_step(job, run, step);
+	ok = ok && (!traffic || cd_backend_saw(job, &proxy, traffic));
+	cd_backend_stop(&proxy);
+	return ok;
+}
+
 /* Run the steps of one check, and yield the first of the next. */
 static const struct cd_step *
 run_check(struct cd_job *job, struct run *run, const struct cd_step *first, bool chosen)
@@ -154,14 +172,17 @@ run_check(struct cd_job *job, struct run *run, const struct cd_step *first, bool
 	const char *name = first->check, *why_not = obstacle(run, first);
 	const struct cd_step *step = first;
 	int64_t start = cd_now();
-	bool ok = true;
+	bool ok = !chosen || why_not || run_steps(job, run, first);
 
-	for (; cd_equal(step->check, name); step++)
-		ok = ok && (!chosen || why_not || run_step(job, run, step));
+	while (cd_equal(step->check, name))
+		step++;
 	if (!chosen)
 		return step;
 	if (!ok) {
-		cd_check_emit(job, name, CD_FINDING_FAIL, cd_error_message(job),
+		const char *fault = cd_error_message(job);
+
+		cd_check_emit(job, name, first->fallback ? CD_FINDING_WARN : CD_FINDING_FAIL,
+		    first->fallback ? cd_fmt(job, "%s: %s", first->fallback, fault) : fault,
 		    cd_fmt(job, "cd-doctor --bundle FILE --only %s, and report it with that file",
 		        name));
 		cd_clear_error(job);
@@ -277,8 +298,11 @@ cd_selftest(struct cd_job *job, const void *selftest)
 {
 	struct run run = { selftest };
 
-	if (!survey(job, &run) || !cd_temp_dir(job, &run.scratch))
+	if (!survey(job, &run) || !cd_backend_server(job, &run.server) ||
+	    !cd_temp_dir(job, &run.scratch)) {
+		cd_backend_stop(&run.server);
 		return false;
+	}
 	for (const struct cd_step *step = cd_selftest_steps; step->check && !cd_signal_pending();) {
 		bool groundwork =
 		    cd_equal(step->check, "install") || cd_equal(step->check, "launch");
@@ -294,5 +318,6 @@ cd_selftest(struct cd_job *job, const void *selftest)
 	cleanup.ignores_signals = true;
 	for (const struct cd_step *step = cd_selftest_cleanup; step->check;)
 		step = run_check(&cleanup, &run, step, run.has_app || !step->needs_app);
+	cd_backend_stop(&run.server);
 	return cd_remove_tree(&cleanup, run.scratch);
 }

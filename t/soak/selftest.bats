@@ -29,6 +29,21 @@ teardown_file() {
 	cd-down
 }
 
+@test "broken traffic, trust, load and screencap fail their checks, and a lost fast path warns" {
+	SERIAL=$(cd-up --api 34 | jq -r 'select(.type == "device").serial')
+	export SERIAL
+	breaks proxy ignore 'settings put global http_proxy 10'
+	breaks https ignore '^nsenter .*mount --bind'
+	breaks load ignore '^am broadcast'
+	breaks screencap fail '^screencap'
+	sim_fault fail '^ip link add .* type ifb'
+	sim_fault ignore '^console proxy set'
+	run -0 cd-doctor --only incoming,sockets
+	same "$(field check 'select(.status == "warn").name' | xargs)" "incoming sockets"
+	sim_heal
+	cd-down
+}
+
 @test "the whole self-test passes on API 31, 34 and 36, and its bundles replay" {
 	for api in 31 34 36; do
 		run -0 cd-doctor --api $api --bundle "$BATS_TEST_TMPDIR/bundle.jsonl"

@@ -1,5 +1,6 @@
 package crewdeck.sim.apps;
 
+import crewdeck.sim.capture.CertificateStores;
 import crewdeck.sim.conditions.Route;
 import crewdeck.sim.phone.Phone;
 import crewdeck.sim.phone.Registry;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URL;
+import javax.net.ssl.HttpsURLConnection;
 
 /** Runs the sample app's own classes, once its APK is installed. */
 public final class SampleApp extends Service {
@@ -65,6 +67,10 @@ public final class SampleApp extends Service {
             }
             Proxy gateway = process.phone.service(Route.class).forHttp();
             exchange = (HttpURLConnection) url.openConnection(gateway);
+            if (exchange instanceof HttpsURLConnection secure) {
+                secure.setSSLSocketFactory(
+                        process.phone.service(CertificateStores.class).tlsOf(process.entry.pid()));
+            }
             return exchange;
         }
 

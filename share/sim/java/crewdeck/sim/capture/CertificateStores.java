@@ -6,6 +6,7 @@ import crewdeck.sim.phone.Registry;
 import crewdeck.sim.phone.Service;
 import crewdeck.sim.phone.Trees;
 import crewdeck.sim.system.Processes;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -13,11 +14,18 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.TrustManagerFactory;
 
 /**
  * The system's root certificates, and the only mounts that are simulated: those over their two
@@ -158,12 +166,43 @@ public final class CertificateStores extends Service {
         if (pid < 0) {
             return call.fail(1, name + " is not running");
         }
-        String store = asSeenBy(pid, phone.api() >= 34 ? APEX : SYSTEM);
-        for (Path file : Trees.list(phone.storage.path(store)).stream().sorted().toList()) {
-            if (Files.getPosixFilePermissions(file).contains(PosixFilePermission.OTHERS_READ)) {
-                call.say(file.getFileName());
-            }
+        for (Path file : readableRoots(pid)) {
+            call.say(file.getFileName());
         }
         return 0;
+    }
+
+    private synchronized List<Path> readableRoots(int pid) throws IOException {
+        String store = asSeenBy(pid, phone.api() >= 34 ? APEX : SYSTEM);
+        List<Path> roots = new ArrayList<>();
+        for (Path file : Trees.list(phone.storage.path(store)).stream().sorted().toList()) {
+            if (Files.getPosixFilePermissions(file).contains(PosixFilePermission.OTHERS_READ)) {
+                roots.add(file);
+            }
+        }
+        return roots;
+    }
+
+    /** TLS that trusts the roots which this process sees. The stock ones vouch for nothing. */
+    public SSLSocketFactory tlsOf(int pid) throws IOException {
+        try {
+            KeyStore roots = KeyStore.getInstance(KeyStore.getDefaultType());
+            roots.load(null, null);
+            for (Path file : readableRoots(pid)) {
+                String name = file.getFileName().toString();
+                if (!STOCK.contains(name)) {
+                    roots.setCertificateEntry(name,
+                            CertificateFactory.getInstance("X.509").generateCertificate(
+                                    new ByteArrayInputStream(Files.readAllBytes(file))));
+                }
+            }
+            TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+            trust.init(roots);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            return context.getSocketFactory();
+        } catch (GeneralSecurityException e) {
+            throw new IOException(e);
+        }
     }
 }
