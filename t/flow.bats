@@ -241,6 +241,21 @@ logged() { field log .message | paste -sd'|' -; }
 	done
 }
 
+@test "a secret in output is masked however it got there, and whenever it was declared" {
+	printf '%s\n' 'appId: org.shop' 'secrets: [later]' --- '- evalScript: ${console.log(output.later)}' >inner.yaml
+	echo 'const user = {}; output.user = user; user.token = "in-an" + "-object"' >store.js
+	write_flow <<-'EOF'
+		- runScript: store.js
+		- evalScript: ${output.later = "declared" + "-late"}
+		- evalScript: ${console.log("nested", output.user.token)}
+		- runFlow: inner.yaml
+	EOF
+	run -0 cd-flow flow.yaml
+	has "$output" 'nested ***'
+	lacks "$output" in-an-object
+	lacks "$output" declared-late
+}
+
 @test "a shell step's output becomes a variable, and values stay text" {
 	write_flow <<-'EOF'
 		- shell: {command: 'printf "%s|" ${V} "<${V}>" ''<${V}>'' $((1 + 1))', outputVariable: A}

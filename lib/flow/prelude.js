@@ -83,7 +83,20 @@
 		get: (_, name) => direct[name] ?? (() => provider(String(name))),
 	});
 
-	const output = {};
+	// Scripts keep secrets in `output`, under names that give them away. A text is looked at as it
+	// is stored, so that a step does not pay for all earlier ones; an object can change later.
+	/** @type {Map<string | symbol, object>} */
+	const storedObjects = new Map();
+	const output = new Proxy({}, {
+		defineProperty(target, name, descriptor) {
+			const { value } = descriptor;
+			if (typeof value === 'string')
+				host.consider(String(name), value);
+			else if (value?.constructor === Object)
+				storedObjects.set(name, value);
+			return Reflect.defineProperty(target, name, descriptor);
+		},
+	});
 	/** @type {{platform: string, copiedText?: string}} */
 	const maestro = { platform: 'android' };
 	const console = { log, info: log, warn: log, error: log, debug: log };
@@ -93,7 +106,6 @@
 	// A name that nobody declared is undefined, which `${NAME || "default"}` relies on.
 	Object.setPrototypeOf(globalThis, new Proxy(Object.prototype, { has: () => true }));
 
-	// Scripts keep secrets in `output`, under names that give them away.
 	/** @param {object} object @param {number} depth */
 	function findSecrets(object, depth) {
 		for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(object))) {
@@ -110,8 +122,16 @@
 	/** @type {Record<string, unknown>} */
 	const globals = globalThis;
 
-	/** @param {string} source @param {object} variables @param {string} [copiedText] */
-	return (source, variables, copiedText) => {
+	let knownNames = 0;
+
+	/**
+	 * @param {string} source @param {object} variables @param {string | undefined} copiedText
+	 * @param {number} secretNames how many names have been declared secret so far
+	 */
+	return (source, variables, copiedText, secretNames) => {
+		if (secretNames !== knownNames)
+			findSecrets(output, 2);
+		knownNames = secretNames;
 		for (const name of Object.keys(globalThis))
 			delete globals[name];
 		for (const [name, value] of Object.entries(variables))
@@ -122,7 +142,8 @@
 		try {
 			return show(evaluate(source));
 		} finally {
-			findSecrets(output, 2);
+			for (const object of storedObjects.values())
+				findSecrets(object, 1);
 		}
 	};
 })

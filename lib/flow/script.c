@@ -247,7 +247,8 @@ cd_script_run(struct cd_job *job, struct cd_scripts *scripts, const char *source
 	JSValue args[] = { JS_NewString(context, source), JS_NewObject(context),
 		engine->copied_changed && scripts->copied_text
 		    ? JS_NewString(context, scripts->copied_text)
-		    : JS_UNDEFINED };
+		    : JS_UNDEFINED,
+		JS_NewInt64(context, (int64_t)scripts->variables.secrets->names.count) };
 
 	for (size_t i = 0; i < scripts->variables.count; i++)
 		JS_SetPropertyStr(context, args[1], scripts->variables.items[i].name,
