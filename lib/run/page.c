@@ -31,12 +31,20 @@ static const char head[] =
     ".axis{display:flex;justify-content:space-between;margin-left:5rem;font-size:12px}\n"
     "</style>\n";
 
+/* A request's number, and where it stands among the entries. */
+struct numbered {
+	int64_t seq;
+	const struct cd_entry *entry;
+};
+
 struct page {
 	struct cd_job *job;
 	const struct cd_report *report;
 	struct cd_buf *html;
 	bool *cited; /* for each entry */
 	size_t pictures;
+	struct numbered *requests; /* sorted by compare_numbered */
+	size_t request_count;
 };
 
 static const char *
@@ -75,18 +83,46 @@ put_verdict(struct page *page)
 	cd_buf_puts(page->html, "</header>\n");
 }
 
-/* The request of the same run that a violation's row is a copy of. */
+static int
+compare_numbered(const void *left, const void *right)
+{
+	const struct numbered *a = left, *b = right;
+
+	if (a->seq != b->seq)
+		return a->seq < b->seq ? -1 : 1;
+	return (a->entry > b->entry) - (a->entry < b->entry);
+}
+
+static void
+index_requests(struct page *page)
+{
+	CD_REPORT_EACH (request, page->report, "request")
+		*CD_PUSH(page->report->arena, page->requests, page->request_count) =
+		    (struct numbered){ cd_json_get_int(request->record, "seq", 0), request };
+	if (page->request_count)
+		qsort(
+		    page->requests, page->request_count, sizeof(*page->requests), compare_numbered);
+}
+
+/* The request of the same run that a violation's row is a copy of: the last one before it. */
 static const struct cd_entry *
 find_request(const struct page *page, const struct cd_entry *finding, const struct cd_json *row)
 {
-	int64_t seq = cd_json_get_int(row, "seq", -1);
+	struct numbered wanted = { cd_json_get_int(row, "seq", -1), finding };
+	size_t low = 0, high = page->request_count;
 
-	for (const struct cd_entry *entry = finding;
-	     entry-- > page->report->entries && entry->run == finding->run;)
-		if (cd_equal(entry->type, "request") &&
-		    cd_json_get_int(entry->record, "seq", 0) == seq)
-			return entry;
-	return NULL;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (compare_numbered(&page->requests[middle], &wanted) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+
+	const struct numbered *last = low ? &page->requests[low - 1] : NULL;
+	return last && last->seq == wanted.seq && last->entry->run == finding->run ? last->entry
+	                                                                           : NULL;
 }
 
 static void
@@ -293,6 +329,7 @@ cd_report_page(struct cd_job *job, const struct cd_report *report, struct cd_buf
 {
 	struct page page = { job, report, html, CD_NEW(report->arena, bool, report->count) };
 
+	index_requests(&page);
 	cd_buf_puts(html, head);
 	put_verdict(&page);
 	put_findings(&page, "violation", "Violations", "fail");
