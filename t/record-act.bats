@@ -169,3 +169,21 @@ act() { cd-act --api typesafe --url "$URL/v1/systemone" "$@"; }
 	OPENAI_API_KEY=key run -5 cd-act Anything --url "${URL/127.0.0.1/127.1}/v1" --model small
 	[ ! -s asked ]
 }
+
+@test "actions made over MCP are recorded, and the flow replays" {
+	call() {
+		jq -nc --arg name "$1" --argjson arguments "$2" \
+			'{jsonrpc: "2.0", id: 1, method: "tools/call", params: {$name, $arguments}}' |
+			cd-mcp --allow-destructive | jq -e '.result | .content and (.isError | not)'
+	}
+	call command_run '{"command":"record","arguments":{"verb":"start","name":"agent","app":"org.shop"}}'
+	call type '{"text":"Tester","into":"Name"}'
+	call tap '{"target":["Count"]}'
+	call assert '{"target":"Taps: 1"}'
+	call command_run '{"command":"record","arguments":{"verb":"save"}}'
+	has "$(cat .maestro/agent.yaml)" 'inputText: "Tester"'
+	has "$(cat .maestro/agent.yaml)" 'assertVisible: "Taps: 1"'
+	cd-launch --restart org.shop
+	run -0 cd-flow .maestro/agent.yaml
+	cd-assert 'Taps: 1'
+}
