@@ -204,3 +204,11 @@ online false false false"
 	run -5 cd-down -s "$SERIAL"
 	run -4 cd-root on
 }
+
+@test "the record of a watcher that died with no device left is cleared by the next command" {
+	cd-down --all
+	mkdir -p "$CD_STATE_DIR"
+	echo '{"version":1,"pid":4194303,"start":1}' >"$CD_STATE_DIR/watcher.json"
+	cd-down
+	nothing_left
+}

@@ -113,6 +113,6 @@ cd_sweep(struct cd_job *job, struct cd_list *swept)
 	}
 	if (!cd_watcher_find(job, &watcher))
 		return false;
-	return (devices.count > 0) == (watcher.pid > 0) ||
+	return (devices.count ? watcher.pid > 0 : !cd_watcher_recorded(job->arena)) ||
 	    cd_devices_locked(job, adjust_watcher, NULL);
 }

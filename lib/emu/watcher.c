@@ -25,6 +25,12 @@ cd_watcher_find(struct cd_job *job, struct cd_process *watcher)
 	return true;
 }
 
+bool
+cd_watcher_recorded(struct cd_arena *arena)
+{
+	return cd_file_exists(cd_state_path(arena, RECORD));
+}
+
 static bool
 record(struct cd_job *job, struct cd_process process, void *unused)
 {

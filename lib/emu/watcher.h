@@ -9,6 +9,8 @@
 bool cd_watcher_adjust(struct cd_job *job);
 /* The running watcher; pid is 0 if there is none. */
 bool cd_watcher_find(struct cd_job *job, struct cd_process *watcher);
+/* Whether there is a record of one, which may have died. */
+bool cd_watcher_recorded(struct cd_arena *arena);
 
 /* Be the watcher: call `stop` for each device that has been idle for too long, and clean up after
  * dead ones, until another watcher is on record or no device is left. */
