@@ -210,5 +210,5 @@ online false false false"
 	mkdir -p "$CD_STATE_DIR"
 	echo '{"version":1,"pid":4194303,"start":1}' >"$CD_STATE_DIR/watcher.json"
 	cd-down
-	nothing_left
+	[ ! -e "$CD_STATE_DIR/watcher.json" ]
 }
