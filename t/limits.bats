@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Input past the stated limits of cd-judge, cd-proxy and cd-hammer is refused in little memory and time.
+# Input past the stated limits is refused in little memory and time.
 
 load lib/common
 load lib/proxy
@@ -69,4 +69,29 @@ sparse() {
 	same "$(jq .bytes <<<"$output")" $(($(wc -c <bomb.gz)))
 	await log.jsonl '"request"'
 	same "$(logged '[.status, .contentHash, .jsonPartial]')" '[200,null,true]'
+}
+
+@test "flows that are too large, too deep, or blown up by aliases" {
+	sparse big.yaml 'appId: a' 4
+	refused 'limit of 4194304' cd-flow --check big.yaml
+	{ printf 'appId: a\n---\n' && printf '%100000s\n' '' | tr ' ' '['; } >deep.yaml
+	refused 'deep.yaml:3' cd-flow --check deep.yaml
+	{
+		printf 'appId: a\nx0: &a0 [x, x]\n'
+		for n in {1..40}; do echo "x$n: &a$n [*a$((n - 1)), *a$((n - 1))]"; done
+		printf -- '---\n- back\n'
+	} >bomb.yaml
+	refused 500000 cd-flow --check bomb.yaml
+}
+
+@test "scenarios, profiles, screen dumps and MCP messages" {
+	sparse big '{' 1
+	refused 'limit of 1048576' cd-run --dry-run big
+	refused 'limit of 1048576' cd-up --profiles-file big
+	sparse big '<hierarchy>' 64
+	refused 'limit of 67108864' cd-screen --from big
+	refused 'the line is longer' cd-mcp <big
+	{ echo '<hierarchy>' && printf '<node class="a" bounds="[0,0][1,1]">%.0s' {1..20000}; } >deep.xml
+	refused 'deep' cd-screen --from deep.xml
+	has "$output" 500
 }
