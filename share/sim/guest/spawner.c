@@ -181,6 +181,7 @@ main(void)
 	int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	struct pollfd fds[] = { { STDIN_FILENO, POLLIN }, { listener, POLLIN } };
 	bool under_proot = getpid() != 1;
+	pid_t parent = getppid();
 
 	if (!drop_privileges() || (under_proot && !hide_newer_calls()) ||
 	    bind(listener, (struct sockaddr *)&address, sizeof address) ||
@@ -203,8 +204,9 @@ main(void)
 			serve(client);
 		close(client);
 	}
-	/* A pid namespace ends with its first process; proot kills its guests on this signal. */
-	if (under_proot)
-		kill(getppid(), SIGABRT);
+	/* A pid namespace ends with its first process; proot kills its guests on this signal.
+	 * If proot has been killed, our parent is whoever adopted us, and must be spared. */
+	if (under_proot && getppid() == parent)
+		kill(parent, SIGABRT);
 	return 0;
 }
