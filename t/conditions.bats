@@ -370,3 +370,13 @@ links_are() {
 	adb -s "$SERIAL" emu kill
 	SERIAL=$phone
 }
+
+@test "metering needs no root on API 35" {
+	sim_avd newer 35
+	sim_launch newer -read-only -no-window -feature -WiFiPacketStream
+	sim_wait
+	cd-net -s "$SERIAL" wifi
+	run -0 cd-net -s "$SERIAL" metered on
+	same "$(field net .metered)" true
+	[ "$(on_phone id -u)" = 2000 ]
+}

@@ -337,7 +337,8 @@ cd_net_metered(struct cd_job *job, bool metered, struct cd_net *net)
 	int api;
 
 	if (!cd_api_require(job, 30, "metering Wi-Fi") || !cd_api_level(job, &api) ||
-	    (api >= 33 && !cd_root_require(job, "metering Wi-Fi")) || !cd_net_get(job, net))
+	    ((api == 33 || api == 34) && !cd_root_require(job, "metering Wi-Fi")) ||
+	    !cd_net_get(job, net))
 		return false;
 	if (!(net->up & CD_LINK_WIFI))
 		return cd_fail(job, CD_E_UNSUPPORTED, cd_fmt(job, "cd-net -s %s wifi", job->serial),

@@ -145,7 +145,7 @@ public final class Network extends Service {
     }
 
     private int connectNetwork(Call call) {
-        if (phone.api() >= 33 && !call.root()) {
+        if ((phone.api() == 33 || phone.api() == 34) && !call.root()) {
             throw new SecurityException("Uid " + call.caller.uid() + " does not have access to "
                     + "connect-network wifi command (or such command doesn't exist)");
         }
