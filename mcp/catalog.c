@@ -98,7 +98,8 @@ catalog_find(struct cd_job *job, const char *const *names, struct command **foun
 	if (!entries) {
 		if (!list_programs(job))
 			return false;
-		recall(job);
+		if (entries)
+			recall(job);
 	}
 	for (size_t i = 0; i < entry_count; i++) {
 		if (!is_wanted(&entries[i], names))
