@@ -98,7 +98,7 @@ catalog_find(struct cd_job *job, const char *const *names, struct command **foun
 	if (!entries) {
 		if (!list_programs(job))
 			return false;
-		if (entries)
+		if (entry_count)
 			recall(job);
 	}
 	for (size_t i = 0; i < entry_count; i++) {
